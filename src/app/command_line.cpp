@@ -171,7 +171,8 @@ void read_config(CLI::App& app, const std::string& command) {
   const CLI::Option* option = app.get_option_no_throw("--config");
   if (option == nullptr || option->empty()) return;
   const auto path = option->as<std::string>();
-  const std::string text = read_file(path, max_config_bytes);
+  std::string text = read_file(path, max_config_bytes);
+  std::ranges::replace(text, '\r', '\n');
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::istringstream input(
       text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));

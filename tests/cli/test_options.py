@@ -77,6 +77,7 @@ class Configuration(ProgramTest):
             b"size = [8, 16]\n",
             b'size = "8, 16"',
             b"\xef\xbb\xbfsize=8,16\r\n\r\n",
+            b"# two sizes\rsize = [8, 16]\r",
             b"# two sizes\n\tsize = 8:16:x2  \n",
             b"size = [8, 16]  # two sizes\n",
             b"size = 4\n[info]\ndevice = 1\n[matmul]\nsize = [8, 16]\n",

@@ -60,10 +60,14 @@ RollCall::~RollCall() {
 void RollCall::start(Job job, bool calls, std::function<bool()> device_is_busy) {
   if (address_.port == 0) return;
   job_ = std::move(job);
+  calls_ = calls;
   device_is_busy_ = std::move(device_is_busy);
   answers_.resize(job_.addresses.size());
   thread_ = std::jthread([this](const std::stop_token& stop) { listen(stop); });
-  if (calls) watchdog_.set_inquiry([this] { return inquire(); });
+  if (!calls) return;
+  watchdog_.set_inquiry([this] { return inquire(); });
+  // Without an answer to this, a firewall is in the way, and silence during a rest means nothing.
+  send(Word::call, 0);
 }
 
 void RollCall::send(Word word, const sockaddr_in& to) const {
@@ -90,8 +94,11 @@ void RollCall::listen(const std::stop_token& stop) {
     Datagram datagram{};
     sockaddr_in from{};
     socklen_t size = sizeof from;
-    if (poll(&ready, 1, 1000) <= 0 ||
-        recvfrom(socket_, &datagram, sizeof datagram, MSG_DONTWAIT,
+    if (poll(&ready, 1, 1000) <= 0) {
+      if (calls_ && watchdog_.is_resting()) send(Word::call, 0);
+      continue;
+    }
+    if (recvfrom(socket_, &datagram, sizeof datagram, MSG_DONTWAIT,
                  reinterpret_cast<sockaddr*>(&from), &size) != sizeof datagram ||
         datagram.secret != job_.secret || datagram.rank < 0 ||
         datagram.rank >= std::ssize(answers_)) {
@@ -100,8 +107,10 @@ void RollCall::listen(const std::stop_token& stop) {
     if (datagram.word == Word::call) send(own_state(), from);
     if (datagram.word == Word::go_on) watchdog_.extend();
     if (datagram.word == Word::give_up) watchdog_.expire_quietly();
+    if (datagram.word < Word::progressing) continue;
+    if (datagram.rank == 0) watchdog_.note_worker_alive();
     const std::scoped_lock lock(mutex_);
-    if (datagram.word >= Word::progressing) at(answers_, datagram.rank) = datagram.word;
+    at(answers_, datagram.rank) = datagram.word;
   }
 }
 

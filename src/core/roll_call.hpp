@@ -16,7 +16,7 @@
 namespace clusterbench {
 
 /// Finds the rank that holds a stalled job up. MPI cannot be asked, because the job is stuck in it,
-/// so a thread of each rank answers by UDP. Nothing is sent until a watchdog expires.
+/// so a thread of each rank answers by UDP.
 class RollCall {
  public:
   /// Where a rank answers: on a port of each of these IPv4 addresses.
@@ -39,7 +39,8 @@ class RollCall {
 
   [[nodiscard]] Address address() const { return address_; }
 
-  /// Starts to answer. A rank that `calls` also has the others asked when its watchdog expires.
+  /// Starts to answer. A rank that `calls` also has the others asked when its watchdog expires,
+  /// and while it rests, asks rank 0, which always works, every second.
   /// `device_is_busy` is called on another thread.
   void start(Job job, bool calls, std::function<bool()> device_is_busy);
 
@@ -63,6 +64,7 @@ class RollCall {
   int socket_;
   Address address_;
   Job job_;
+  bool calls_ = false;
   std::function<bool()> device_is_busy_;
   std::mutex mutex_;
   std::vector<Word> answers_;

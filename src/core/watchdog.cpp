@@ -33,6 +33,11 @@ void Watchdog::rest_during(const std::function<void()>& wait) {
   resting_ = false;
 }
 
+void Watchdog::note_worker_alive() {
+  hears_worker_ = true;
+  if (resting_) extend();
+}
+
 void Watchdog::identify(std::string who) {
   const std::scoped_lock lock(mutex_);
   who_ = std::move(who);
@@ -57,7 +62,8 @@ void Watchdog::watch(const std::stop_token& stop) {
     }
     const bool progressed = progressed_.exchange(false);
     idle_seconds_ = progressed ? 0 : idle_seconds_ + tick.count();
-    waited = progressed || extended_.exchange(false) || resting_ ? 0 : waited + tick.count();
+    const bool is_exempt = resting_ && !hears_worker_;
+    waited = progressed || extended_.exchange(false) || is_exempt ? 0 : waited + tick.count();
     if (waited < timeout_ + grace_) continue;
     expire();
     waited = 0;

@@ -37,6 +37,10 @@ class Watchdog {
 
   /// For a rank with nothing to do, whose wait lasts as long as the others work.
   void rest_during(const std::function<void()>& wait);
+  [[nodiscard]] bool is_resting() const { return resting_; }
+
+  /// A rank that works has answered. From now on a rest lasts only as long as such answers come.
+  void note_worker_alive();
 
   /// Counts as progress. `phase` completes the sentence "... while PHASE".
   void enter(std::string phase);
@@ -59,6 +63,7 @@ class Watchdog {
   std::atomic<bool> extended_ = false;
   std::atomic<bool> dismissed_ = false;
   std::atomic<bool> resting_ = false;
+  std::atomic<bool> hears_worker_ = false;
   mutable std::mutex mutex_;
   std::condition_variable_any wake_;
   std::string who_ = "this process";

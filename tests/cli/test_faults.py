@@ -79,6 +79,14 @@ class Faults(ProgramTest):
                 self.assertEqual(self.saved()["status"], "incomplete")
                 self.assert_statuses(self.saved(), "passed")
 
+    def test_a_resting_rank_names_the_only_one_that_works(self):
+        for fault, cause in (("stop", "silent"), ("hang", "the device does not finish")):
+            with self.subTest(fault=fault):
+                done = self.inject(fault, f"{CASES} --scope cluster --ranks 1,4 --timeout 3", 5, rank=0)
+                self.assertIn(f"timed out: {cause}: rank 0 on", done.stderr)
+                self.assertEqual(done.stderr.count("timed out"), 1)
+                self.assert_statuses(self.saved(), "passed")
+
     def test_a_killed_job_keeps_what_finished(self):
         self.assertNotEqual(self.inject("kill", CASES, None, rank=0).returncode, 0)
         self.assertEqual(self.saved()["status"], "incomplete")

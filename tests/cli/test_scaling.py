@@ -64,7 +64,7 @@ class Scaling(ProgramTest):
 
     def test_idle_ranks_outlast_the_timeout_and_use_no_core(self):
         options = "matmul --kernel tuned --type f64 --size 8 --scope cluster --ranks 1 --warmup 0"
-        options += " --transport mpi-host --iterations 50 --timeout 2"
+        options += " --transport mpi-host --iterations 90 --timeout 2"
         timed = ["bash", "-ec", '"$@"; times >times$OMPI_COMM_WORLD_RANK', "bash"]
         self.launch([MPIEXEC, "-n", "2", *timed, FAULTY, *options.split()], FAULT="slow")
         seconds = re.findall(r"m([\d.]+)s", (self.folder / "times1").read_text())

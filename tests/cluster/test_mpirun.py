@@ -80,6 +80,12 @@ class Hangs(ClusterTest):
         self.use_program(FAULTY, "export FAULT=stop FAULT_RANK=3")
         self.assertRegex(self.run_on(UNEVEN, options, 5).stderr, r"timed out: silent: rank 3 on n3 \([^)]*\);")
 
+    def test_a_resting_node_names_a_stopped_rank_0(self):
+        options = f"matmul --kernel tuned --type f64 --size 70 --transport mpi-host --timeout 5 {QUICK}"
+        self.use_program(FAULTY, "export FAULT=stop FAULT_RANK=0")
+        done = self.run_on("n1 slots=2\nn2 slots=1\n", options + " --scope cluster --ranks 2", 5)
+        self.assertRegex(done.stderr, r"timed out: silent: rank 0 on n1 \([^)]*\); rank 2 on n2")
+
 
 class ShapedLink(ClusterTest):
     def test_the_verdict_names_the_shaped_node_alone(self):

@@ -16,7 +16,7 @@ inline constexpr bool depth_contiguous = std::is_same_v<T, double> || is_narrow<
 
 /// A part of A or B. `outer` runs along m in A and along n in B; `depth` runs along k.
 /// `data` and `stride` are multiples of 16 bytes, and the last line is padded like the others.
-/// For i8 the padding is zero, and more lines follow up to a multiple of 4: see `extent_step`.
+/// For a narrow type the padding is zero, and more lines follow, up to `padded_extent`.
 struct Panel {
   void* data = nullptr;
   std::int64_t outer = 0;
@@ -31,7 +31,7 @@ struct Panel {
 };
 
 /// A row-major part of C, in the type of the sums. A product of a narrow type may overwrite the
-/// padding of a row, up to the next multiple of 16 bytes.
+/// padding of a row, up to `padded_extent`.
 struct Block {
   void* data = nullptr;
   std::int64_t rows = 0;

@@ -5,17 +5,6 @@
 #include "kernels/data/arithmetic.hpp"
 
 namespace clusterbench {
-namespace {
-
-/// Long parts are multiples of 8, but for the last. On other extents cuBLAS is several times slower
-/// for the narrow types, and the rank count must not cause that.
-Range aligned_part(std::int64_t extent, int parts, int index) {
-  const std::int64_t unit = extent / parts >= 256 ? 8 : 1;
-  const Range units = part_of(ceil_div(extent, unit), parts, index);
-  return {units.begin * unit, std::min(units.end * unit, extent)};
-}
-
-}  // namespace
 
 Grid choose_grid(const Shape& shape, int rank_count) {
   int smaller = 1;
@@ -39,15 +28,15 @@ SummaPlan plan_summa(const Shape& shape, int rank, int rank_count, std::int64_t 
                  .grid = grid,
                  .grid_row = grid.row_of(rank),
                  .grid_col = grid.col_of(rank),
-                 .rows = aligned_part(shape.m, grid.rows, grid.row_of(rank)),
-                 .cols = aligned_part(shape.n, grid.cols, grid.col_of(rank))};
+                 .rows = part_of(shape.m, grid.rows, grid.row_of(rank)),
+                 .cols = part_of(shape.n, grid.cols, grid.col_of(rank))};
 
   // A cuts k among the grid's columns and B among its rows. A step stays inside one part of each.
   int a_owner = 0;
   int b_owner = 0;
   for (std::int64_t begin = 0; begin < shape.k;) {
-    const std::int64_t a_end = aligned_part(shape.k, grid.cols, a_owner).end;
-    const std::int64_t b_end = aligned_part(shape.k, grid.rows, b_owner).end;
+    const std::int64_t a_end = part_of(shape.k, grid.cols, a_owner).end;
+    const std::int64_t b_end = part_of(shape.k, grid.rows, b_owner).end;
     const std::int64_t end = std::min({a_end, b_end, begin + panel_depth});
     plan.steps.push_back({{begin, end}, a_owner, b_owner});
     if (end == a_end) ++a_owner;

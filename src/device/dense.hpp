@@ -53,21 +53,25 @@ inline Panel panel_at(void* data, ElementType type, std::int64_t outer, std::int
   return {data, outer, depth, padded_line(type, is_depth_contiguous(type) ? depth : outer)};
 }
 
-/// cuBLAS takes i8 only if N and K are multiples of 4, so it is given the padding too.
-constexpr std::int64_t extent_step(ElementType type) { return type == ElementType::i8 ? 4 : 1; }
+/// N or K as a BLAS is told it. Unless those of a narrow type are multiples of 16 bytes of that
+/// type, cuBLAS is several times slower, or refuses. So it is given the padding too.
+constexpr std::int64_t padded_extent(ElementType type, std::int64_t extent) {
+  return is_narrow_type(type) ? round_up(extent, 16 / size_of(type)) : extent;
+}
 
 inline std::int64_t panel_bytes(ElementType type, std::int64_t outer, std::int64_t depth) {
-  const std::int64_t lines = round_up(is_depth_contiguous(type) ? outer : depth, extent_step(type));
+  const std::int64_t lines = is_depth_contiguous(type) ? padded_extent(type, outer) : depth;
   return checked_multiply(lines, panel_at(nullptr, type, outer, depth).stride * size_of(type));
 }
 
 /// `type` is that of the operands.
 inline Block block_at(void* data, ElementType type, std::int64_t rows, std::int64_t cols) {
-  return {data, rows, cols, padded_line(sum_type(type), cols)};
+  return {data, rows, cols, padded_line(sum_type(type), padded_extent(type, cols))};
 }
 
 inline std::int64_t block_bytes(ElementType type, std::int64_t rows, std::int64_t cols) {
-  return checked_multiply(rows, padded_line(sum_type(type), cols) * size_of(sum_type(type)));
+  return checked_multiply(rows,
+                          block_at(nullptr, type, rows, cols).stride * size_of(sum_type(type)));
 }
 
 /// A product as one call of a column-major BLAS, which sees the row-major C as its transpose and
@@ -76,9 +80,9 @@ struct BlasCall {
   explicit BlasCall(const Product& p)
       : transpose_first(is_depth_contiguous(p.type)),
         transpose_second(!transpose_first),
-        m(narrow<int>(round_up(p.c.cols, extent_step(p.type)))),
+        m(narrow<int>(padded_extent(p.type, p.c.cols))),
         n(narrow<int>(p.c.rows)),
-        k(narrow<int>(round_up(p.a.depth, extent_step(p.type)))),
+        k(narrow<int>(padded_extent(p.type, p.a.depth))),
         first_stride(narrow<int>(p.b.stride)),
         second_stride(narrow<int>(p.a.stride)),
         result_stride(narrow<int>(p.c.stride)) {}

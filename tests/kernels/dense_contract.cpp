@@ -104,14 +104,14 @@ TEST_P(Matmul, IsRightOverManyTiles) {
 // Each operand has an allocation of its own, so that the sanitizers see a step past any of them.
 TEST_P(Matmul, TouchesNothingOutsideItsOperands) {
   const Shape shape{131, 5, 51};
-  constexpr std::int64_t stride = 16;
+  constexpr std::int64_t stride = 32;
   for_each_kernel([&](ElementType type, MatmulKernel kernel) {
     const Buffer<std::byte> a(device(), panel_bytes(type, shape.m, shape.k));
     const Buffer<std::byte> b(device(), panel_bytes(type, shape.n, shape.k));
     const Buffer<std::byte> c(device(), block_bytes(type, shape.m, stride));
     for (const auto* buffer : {&a, &b, &c}) {
       const bool needs_zeros =
-          type == ElementType::i8 && kernel == MatmulKernel::vendor && buffer != &c;
+          is_narrow_type(type) && kernel == MatmulKernel::vendor && buffer != &c;
       device().queue().fill(buffer->data(), needs_zeros ? std::byte{0} : std::byte{0xff},
                             buffer->span().size);
     }
@@ -127,7 +127,9 @@ TEST_P(Matmul, TouchesNothingOutsideItsOperands) {
     EXPECT_TRUE(matches_reference(device(), plan_summa(shape, 0, 1, shape.k), inputs, product.c))
         << name_of(kernel);
     const std::int64_t size = size_of(sum_type(type));
-    const std::int64_t end = round_up(shape.n * size, is_narrow_type(type) ? 16 : 1);
+    const std::int64_t end = kernel == MatmulKernel::vendor
+                                 ? padded_extent(type, shape.n) * size
+                                 : round_up(shape.n * size, is_narrow_type(type) ? 16 : 1);
     const Span<std::byte> padding = c.span().part(end, stride * size - end);
     EXPECT_THAT(download(device().queue(), padding), testing::Each(std::byte{0xff}))
         << name_of(kernel) << " " << name_of(type);

@@ -4,6 +4,7 @@
 #include "benchmarks/catalog.hpp"
 #include "kernels/matmul/tile_order.hpp"
 #include "support/helpers.hpp"
+#include "support/reference_product.hpp"
 
 namespace clusterbench::test {
 namespace {
@@ -45,27 +46,25 @@ TEST(SummaPlan, StepsCoverTheDepthWithinTheirOwnersParts) {
   }
 }
 
-TEST(SummaPlan, LongPartsAreMultiplesOfEightAndNearlyEqual) {
+TEST(BlasCall, NarrowExtentsAreMultiplesOf16BytesInsideTheOperands) {
   Dice dice(2);
   for (int round = 0; round < 100; ++round) {
-    const int ranks = narrow<int>(dice.roll(1, 40));
-    const std::int64_t side = dice.roll(256L * ranks, 30'000);
-    const Shape shape{side, side, side};
-    const auto is_aligned = [&](Range part) { return part.begin % 8 == 0 && part.end <= side; };
-    std::int64_t elements = 0;
-    for (int rank = 0; rank < ranks; ++rank) {
-      const SummaPlan plan = plan_summa(shape, rank, ranks, default_panel_depth(shape, ranks));
-      ASSERT_TRUE(is_aligned(plan.rows) && is_aligned(plan.cols));
-      ASSERT_LE(plan.cols.size(), side / plan.grid.cols + 8);
-      elements += plan.rows.size() * plan.cols.size();
-      std::int64_t next = 0;
-      for (const SummaStep& step : plan.steps) {
-        ASSERT_TRUE(is_aligned(step.depth) && step.depth.size() > 0);
-        ASSERT_EQ(std::exchange(next, step.depth.end), step.depth.begin);
+    const Shape shape{dice.roll(1, 2000), dice.roll(1, 2000), dice.roll(1, 2000)};
+    for (const ElementType type : element_types) {
+      SCOPED_TRACE(describe(shape, type));
+      const BlasCall call({type, panel_at(nullptr, type, shape.m, shape.k),
+                           panel_at(nullptr, type, shape.n, shape.k),
+                           block_at(nullptr, type, shape.m, shape.n)});
+      ASSERT_EQ(call.n, shape.m);
+      if (!is_narrow_type(type)) {
+        ASSERT_TRUE(call.m == shape.n && call.k == shape.k);
+        continue;
       }
-      ASSERT_EQ(next, side);
+      ASSERT_EQ(call.m * size_of(type), (shape.n * size_of(type) + 15) / 16 * 16);
+      ASSERT_EQ(call.k * size_of(type), (shape.k * size_of(type) + 15) / 16 * 16);
+      ASSERT_TRUE(call.m <= call.result_stride && call.k <= call.first_stride);
+      ASSERT_LE(size_of(type) * call.m * call.first_stride, panel_bytes(type, shape.n, shape.k));
     }
-    ASSERT_EQ(elements, side * side);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <hip/hip_runtime.h>
 
 #include <array>
+#include <bitset>
 #include <boost/context/fiber.hpp>
 #include <cstdio>
 #include <cstdlib>
@@ -105,7 +106,10 @@ void run_grid(dim3 grid, dim3 block, unsigned shared_bytes, hipStream_t /*stream
   kernel = &thread;
   gridDim = grid;
   blockDim = block;
-  for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) run_block();
+  for (unsigned turn = 0; turn < grid.x; ++turn) {
+    blockIdx.x = block_order ? block_order(turn, grid.x) : turn;
+    run_block();
+  }
   kernel = nullptr;
   shared_of_launch = nullptr;
 }
@@ -119,6 +123,15 @@ int __shfl_xor(int value, int mask, int width) {
   self().offered.at(slot) = value;
   meet(shuffle_arrivals.at(threadIdx.x / lanes), self().shuffles, lanes);
   return threads.at(threadIdx.x ^ static_cast<unsigned>(mask)).offered.at(slot);
+}
+
+unsigned long long __ballot(bool vote) {
+  static std::array<std::array<std::bitset<64>, 2>, max_threads / 32> votes_of_warps;
+  const auto lanes = static_cast<unsigned>(warpSize);
+  std::bitset<64>& votes = votes_of_warps.at(threadIdx.x / lanes).at(self().shuffles % 2);
+  votes[threadIdx.x % lanes] = vote;
+  meet(shuffle_arrivals.at(threadIdx.x / lanes), self().shuffles, lanes);
+  return votes.to_ullong() & ~0ULL >> (64 - lanes);
 }
 
 void __pipeline_memcpy_async(void* to, const void* from, std::size_t bytes) {

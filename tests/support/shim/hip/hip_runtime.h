@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstring>
 #include <functional>
+#include <type_traits>
 #include <utility>
 
 #include "hip_runtime_api.h"
@@ -36,14 +37,25 @@ inline dim3 blockDim;
 inline dim3 gridDim;
 inline int warpSize = 32;
 inline void* shared_of_launch = nullptr;
+/// A block's index, from its turn. A kernel that waits for a block whose turn comes later hangs.
+inline std::function<unsigned(unsigned turn, unsigned blocks)> block_order;
 
 void run_grid(dim3 grid, dim3 block, unsigned shared_bytes, hipStream_t stream,
               const std::function<void()>& thread);
 
 void __syncthreads();
 int __shfl_xor(int value, int mask, int width);
+unsigned long long __ballot(bool vote);
+inline void __syncwarp() { __ballot(false); }
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+inline unsigned __popcll(unsigned long long bits) {
+  return static_cast<unsigned>(__builtin_popcountll(bits));
+}
 
-inline int atomicAdd(int* address, int value) { return std::exchange(*address, *address + value); }
+template <typename T>
+T atomicAdd(T* address, std::type_identity_t<T> value) {
+  return std::exchange(*address, *address + value);
+}
 
 /// A copy spoils its destination when it starts, and lands only when it is waited for.
 void __pipeline_memcpy_async(void* to, const void* from, std::size_t bytes);

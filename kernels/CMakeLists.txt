@@ -4,7 +4,8 @@ target_include_directories(kernel_plans PUBLIC ${PROJECT_SOURCE_DIR})
 
 # These need no vendor's library, so the tests also run them on the host.
 set(kernel_sources elements/elements.hip math/math.hip matmul/check.hip matmul/fill.hip
-  matmul/ladder.hip matmul/tuned.hip sort/merge.hip sort/naive.hip sort/tuned.hip sparse/naive.hip
+  matmul/ladder.hip matmul/tuned.hip sort/merge.hip sort/naive.hip sort/radix/radix.hip
+  sort/tuned.hip sparse/naive.hip
   sparse/pack.hip sparse/tuned.hip)
 list(TRANSFORM kernel_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(kernel_sources ${kernel_sources} PARENT_SCOPE)

@@ -28,4 +28,21 @@ __device__ T load_once(const T* address) {
 #endif
 }
 
+/// Says where a pointer of unknown origin leads. The compiler would else have to assume that a
+/// store through it can change shared memory.
+template <typename T>
+__device__ T* in_device_memory(T* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
+}
+
+/// Starts to bring the 128 bytes around `address` into the L2 cache. Only NVIDIA's GPUs can.
+__device__ inline void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __CUDACC__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 }  // namespace clusterbench::kernels

@@ -41,6 +41,10 @@ struct KeyCode {
     return bits ^ ((bits & top_bit) != 0 ? set : clear);
   }
 
+  [[nodiscard]] HOST_DEVICE constexpr bool changes_nothing() const {
+    return (if_clear | if_set) == 0;
+  }
+
   [[nodiscard]] HOST_DEVICE constexpr KeyCode inverse() const {
     return (if_clear & top_bit) != 0 ? KeyCode{if_set, if_clear} : *this;
   }

@@ -6,8 +6,8 @@
 
 namespace clusterbench::kernels {
 
-hipError_t sort_by_radix(const Keys& keys, void* spare, void* scratch, std::size_t& scratch_bytes,
-                         void*& sorted, hipStream_t stream) {
+hipError_t sort_vendor(const Keys& keys, void* spare, void* scratch, std::size_t& scratch_bytes,
+                       void*& sorted, hipStream_t stream) {
   const auto sort_as = [&]<typename Key>(Key) {
     using Sort = hipcub::DeviceRadixSort;
     constexpr int bits = 8 * sizeof(Key);

@@ -8,10 +8,11 @@
 
 namespace clusterbench {
 
-enum class SortKernel { naive, tuned, vendor, cpu };
+enum class SortKernel { naive, tuned, radix, vendor, cpu };
 
 template <>
-inline constexpr auto enum_names<SortKernel> = std::array{"naive", "tuned", "vendor", "cpu"};
+inline constexpr auto enum_names<SortKernel> =
+    std::array{"naive", "tuned", "radix", "vendor", "cpu"};
 template <>
 inline constexpr auto enum_names<KeyType> = std::array{"u32", "u64", "f32"};
 template <>
@@ -20,7 +21,9 @@ template <>
 inline constexpr auto enum_names<Distribution> =
     std::array{"uniform", "few", "sorted", "reversed", "equal"};
 
-constexpr bool sorts_in_place(SortKernel kernel) { return kernel != SortKernel::vendor; }
+constexpr bool sorts_in_place(SortKernel kernel) {
+  return kernel != SortKernel::radix && kernel != SortKernel::vendor;
+}
 
 /// Queues a sort, and returns where the keys will be: in `keys`, or in the equally large `spare`.
 using Sorter = std::function<void*(void* keys, void* spare)>;

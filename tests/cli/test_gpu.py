@@ -130,7 +130,7 @@ class Gpu(ProgramTest):
             self.skipTest("the GPU has too little memory")
         for ranks, scope in ((1, "local"), (3, "cluster")):
             options = f"sort --size {2**32 + 12345} --scope {scope} --warmup 0 --iterations 1"
-            self.assert_statuses(self.report_of(options, ranks), "passed", "passed")
+            self.assert_statuses(self.report_of(options, ranks), *["passed"] * 3)
 
 
 if __name__ == "__main__":

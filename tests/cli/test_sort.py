@@ -16,6 +16,12 @@ class Sort(ProgramTest):
         for rank in cluster["per_rank"]:
             self.assertLessEqual(rank["counters"]["device_bytes"], 3 * 4 * local["params"]["size"])
 
+    def test_gpus_run_three_kernels_by_default_in_both_scopes(self):
+        report = self.report_of(f"sort --size 10007 --transport mpi-host {QUICK}", 3, program=FAULTY)
+        self.assert_statuses(report, *["passed"] * 6)
+        kernels = [result["params"]["kernel"] for result in report["results"]]
+        self.assertEqual(kernels, ["tuned", "radix", "vendor"] * 2)
+
     def test_every_input_with_many_keys_and_with_fewer_than_ranks(self):
         options = f"sort --size 3,10007 {EVERY_INPUT} --kernel tuned --transport mpi-host {QUICK}"
         self.assert_statuses(self.report_of(options, 5, program=FAULTY), *["passed"] * 120)

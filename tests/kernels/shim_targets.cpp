@@ -71,11 +71,22 @@ class ShimDevice final : public DeviceDecorator,
     submit(launchers.at(static_cast<std::size_t>(kernel)), mapping);
   }
 
-  Sorter prepare(SortKernel kernel, const Keys& keys, void* /*scratch*/) override {
-    return [this, kernel, keys](void* data, void* /*spare*/) {
+  static kernels::radix::Shape radix_shape(const Keys& keys) {
+    return kernels::radix::choose_shape(keys.size, size_of(keys.type), 64 << 10);
+  }
+
+  std::int64_t scratch_bytes(SortKernel kernel, const Keys& keys) override {
+    return kernel == SortKernel::radix ? kernels::radix::scratch_bytes(keys.size, radix_shape(keys))
+                                       : 0;
+  }
+
+  Sorter prepare(SortKernel kernel, const Keys& keys, void* scratch) override {
+    return [this, kernel, keys, scratch](void* data, void* spare) {
       const TileShape shape = choose_tile_shape(keys.size, size_of(keys.type), 64 << 10);
       if (kernel == SortKernel::naive) {
         submit(kernels::sort_naive, keys.at(data));
+      } else if (kernel == SortKernel::radix) {
+        submit(kernels::sort_radix, keys.at(data), spare, scratch, radix_shape(keys));
       } else {
         submit(kernels::sort_tuned, keys.at(data), shape, plan_passes(keys.size, shape));
       }

@@ -9,8 +9,8 @@ class Sort : public Contract {
  protected:
   static std::vector<SortKernel> kernels() {
     if (engine() == Engine::host) return {SortKernel::cpu};
-    if (engine() == Engine::shim) return {SortKernel::naive, SortKernel::tuned};
-    return {SortKernel::naive, SortKernel::tuned, SortKernel::vendor};
+    if (engine() == Engine::shim) return {SortKernel::naive, SortKernel::tuned, SortKernel::radix};
+    return {SortKernel::naive, SortKernel::tuned, SortKernel::radix, SortKernel::vendor};
   }
 
   void sort(SortKernel kernel, KeyBlock& block) {
@@ -20,12 +20,16 @@ class Sort : public Contract {
     block.now_at(sorter(block.keys().data, block.spare().data));
   }
 
-  void expect_sorts(SortKernel kernel, KeyType type, Order order, const HostKeys& input) {
-    KeyBlock block(device(), {nullptr, std::ssize(input), type, order}, !sorts_in_place(kernel));
-    put_keys(device().queue(), block.keys(), input);
-    sort(kernel, block);
-    EXPECT_TRUE(get_keys(device().queue(), block.keys()) == sorted(input, type, order))
-        << name_of(kernel) << ", " << describe(block.keys());
+  void expect_sorts(const std::vector<SortKernel>& kernels, KeyType type, Order order,
+                    const HostKeys& input) {
+    const HostKeys expected = sorted(input, type, order);
+    for (const SortKernel kernel : kernels) {
+      KeyBlock block(device(), {nullptr, std::ssize(input), type, order}, !sorts_in_place(kernel));
+      put_keys(device().queue(), block.keys(), input);
+      sort(kernel, block);
+      EXPECT_TRUE(get_keys(device().queue(), block.keys()) == expected)
+          << name_of(kernel) << ", " << describe(block.keys());
+    }
   }
 
   HostKeys merged(const HostKeys& first, const HostKeys& second, KeyType type, Order order) {
@@ -60,7 +64,7 @@ TEST_P(Sort, MatchesStdSortForEveryTypeOrderAndDistribution) {
       for (const Order order : orders) {
         for (const Distribution distribution : distributions) {
           const KeySource source{distribution, dice_.roll(1, is_slow ? 300 : 20'000), 3};
-          expect_sorts(kernel, type, order, input_of(source, type, order));
+          expect_sorts({kernel}, type, order, input_of(source, type, order));
         }
       }
     }
@@ -75,7 +79,7 @@ TEST_P(Sort, KeepsKeysThatEqualTheMissingOnes) {
         const HostKeys extremes = extremes_of(type);
         HostKeys input(static_cast<std::size_t>(size));
         for (std::uint64_t& key : input) key = at(extremes, dice_.roll(0, 5));
-        for (const Order order : orders) expect_sorts(kernel, type, order, input);
+        for (const Order order : orders) expect_sorts({kernel}, type, order, input);
       }
     }
   }
@@ -84,10 +88,11 @@ TEST_P(Sort, KeepsKeysThatEqualTheMissingOnes) {
 // The shim gets to these tile shapes with fewer keys, in shim_sort_test.cpp.
 TEST_P(Sort, IsRightAtTheSizesOfTheLargerTiles) {
   if (engine() != Engine::gpu) GTEST_SKIP() << "only a GPU is fast enough";
-  for (const auto& [type, size] : {std::pair(KeyType::u64, (1 << 19) + 77),
-                                   {KeyType::f32, (1 << 20) + 1},
-                                   {KeyType::u32, (1 << 24) + 12'345}}) {
-    expect_sorts(SortKernel::tuned, type, Order::decreasing,
+  for (const auto& [type, size] : {std::pair(KeyType::u64, (1 << 20) + 77),
+                                   {KeyType::u64, (1 << 22) + 5},
+                                   {KeyType::f32, (1 << 21) + 1},
+                                   {KeyType::u32, (1 << 25) + 12'345}}) {
+    expect_sorts({SortKernel::tuned, SortKernel::radix}, type, Order::decreasing,
                  input_of({Distribution::uniform, size, 4}, type, Order::decreasing));
   }
 }

@@ -132,7 +132,7 @@ class Libraries(ProgramTest):
 
     def test_every_sort_type(self):
         options = self.sweep("sort", "--type", "--order")
-        arguments = f"sort --kernel vendor,tuned --size 1,1000,100000,2^24 {options}"
+        arguments = f"sort --kernel vendor,tuned,radix --size 1,1000,100000,2^24 {options}"
         self.assertGreater(self.assert_accepted(arguments), 0)
 
     def test_every_default_case(self):

@@ -74,8 +74,8 @@ void add_cases(std::vector<Case>& cases, const Arguments& arguments, SortSetting
 
 std::vector<Case> plan(const Arguments& arguments, const JobFacts& job) {
   const std::vector<std::int64_t> given = given_sizes(arguments);
-  const auto kernels =
-      choose_kernels<SortKernel>(arguments, {SortKernel::tuned, SortKernel::vendor}, job);
+  const auto kernels = choose_kernels<SortKernel>(
+      arguments, {SortKernel::tuned, SortKernel::radix, SortKernel::vendor}, job);
   std::vector<Case> cases;
   for (const Scope scope : from_names(arguments.at("scope"), {Scope::local, Scope::cluster})) {
     for (const KeyType type : from_names(arguments.at("type"), {KeyType::u32})) {
@@ -98,7 +98,7 @@ std::vector<Arguments> runs_of(Preset preset, const JobFacts& job) {
 
 Benchmark sort_benchmark() {
   return {.name = "sort",
-          .summary = "Bitonic sort on each device, and a bitonic merge across all ranks",
+          .summary = "Bitonic and radix sorts on each device, and a bitonic merge across all ranks",
           .options = {{"size", "The number of keys, or a range: 1e6, 64M, 2^28, 1K:1G:x4"},
                       {"log2length", "Sizes as exponents of 2, instead of --size", {}, "-l"},
                       {"type", "Key types (default: u32)", names_of<KeyType>()},
@@ -106,7 +106,7 @@ Benchmark sort_benchmark() {
                        "-s,--sort"},
                       {"distribution", "Inputs; few has the values 0 to 9 (default: uniform)",
                        names_of<Distribution>()},
-                      kernel_option<SortKernel>("tuned,vendor"),
+                      kernel_option<SortKernel>("tuned,radix,vendor"),
                       scope_option()},
           .plan = plan,
           .runs_of = runs_of};

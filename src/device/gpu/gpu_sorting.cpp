@@ -11,12 +11,15 @@ class GpuSorting final : public SortOperations {
       : stream_(stream), shared_bytes_(shared_bytes) {}
 
   std::int64_t scratch_bytes(SortKernel kernel, const Keys& keys) override {
+    if (kernel == SortKernel::radix) {
+      return kernels::radix::scratch_bytes(keys.size, radix_shape(keys));
+    }
     // No GPU holds so many keys, and the library's own counts could overflow.
     constexpr std::int64_t beyond_any_gpu = std::int64_t{1} << 38;
     if (kernel != SortKernel::vendor || keys.size > beyond_any_gpu) return 0;
     std::size_t bytes = 0;
     void* sorted = nullptr;
-    check(kernels::sort_by_radix(keys, nullptr, nullptr, bytes, sorted, stream_),
+    check(kernels::sort_vendor(keys, nullptr, nullptr, bytes, sorted, stream_),
           "sizing the vendor's sort");
     // A null scratch would turn the sort into this question.
     return std::max<std::int64_t>(narrow<std::int64_t>(bytes), 1);
@@ -26,6 +29,7 @@ class GpuSorting final : public SortOperations {
     switch (kernel) {
       case SortKernel::naive: return naive(keys);
       case SortKernel::tuned: return tuned(keys);
+      case SortKernel::radix: return by_radix(keys, scratch);
       case SortKernel::vendor: return vendor(keys, scratch);
       case SortKernel::cpu: break;
     }
@@ -55,12 +59,24 @@ class GpuSorting final : public SortOperations {
     };
   }
 
+  [[nodiscard]] kernels::radix::Shape radix_shape(const Keys& keys) const {
+    return kernels::radix::choose_shape(keys.size, size_of(keys.type), shared_bytes_);
+  }
+
+  Sorter by_radix(const Keys& keys, void* scratch) {
+    return [this, keys, scratch, shape = radix_shape(keys)](void* data, void* spare) {
+      kernels::sort_radix(keys.at(data), spare, scratch, shape, stream_);
+      check_launch();
+      return data;
+    };
+  }
+
   Sorter vendor(const Keys& keys, void* scratch) {
     const auto available = narrow<std::size_t>(scratch_bytes(SortKernel::vendor, keys));
     return [this, keys, scratch, available](void* data, void* spare) {
       std::size_t bytes = available;
       void* sorted = nullptr;
-      check(kernels::sort_by_radix(keys.at(data), spare, scratch, bytes, sorted, stream_),
+      check(kernels::sort_vendor(keys.at(data), spare, scratch, bytes, sorted, stream_),
             "the vendor's sort");
       return sorted;
     };

@@ -11,14 +11,17 @@
 #include "kernels/elements/sums.hpp"
 #include "kernels/math/mapping.hpp"
 #include "kernels/sort/key_jobs.hpp"
+#include "kernels/sparse/matrices/product_check.hpp"
 
 namespace clusterbench {
 
 using Generation =
-    std::variant<MakeKeys, SampleKeys, MakeMathInput, MakePayload, MakeTerms, AddWords, CopyPieces>;
+    std::variant<MakeKeys, SampleKeys, MakeMathInput, MakePayload, MakeTerms, AddWords, CopyPieces,
+                 MakeVector, MakeSawtooth, SumVector, MakeRowEnds, MakeEntries, SumPieces>;
 
 /// These return a Tally.
-using Inspection = std::variant<CheckKeys, CheckMapping, CheckPayload, CheckSameBits, CheckSums>;
+using Inspection =
+    std::variant<CheckKeys, CheckMapping, CheckPayload, CheckSameBits, CheckSums, CheckProduct>;
 
 /// The most partial tallies that an inspection writes.
 inline constexpr int max_tallies = 4096;

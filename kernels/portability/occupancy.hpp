@@ -3,6 +3,8 @@
 
 #include <hip/hip_runtime.h>
 
+#include "kernels/portability/unhoisted.hpp"
+
 /// Marks a kernel of `threads` threads, and limits its registers so that `blocks` fit a compute
 /// unit.
 #define LAUNCH_BOUNDS(threads, blocks) \
@@ -46,15 +48,6 @@ constexpr int blocks_to_hold([[maybe_unused]] int resident, [[maybe_unused]] int
 #else
   return 1;
 #endif
-}
-
-/// Hides where `value` came from. AMD's compiler then computes what follows from it on the spot,
-/// instead of ahead of a loop, in registers that it does not have.
-__device__ inline int unhoisted(int value) {
-#ifdef __HIP_DEVICE_COMPILE__
-  asm volatile("" : "+v"(value));
-#endif
-  return value;
 }
 
 }  // namespace clusterbench::kernels

@@ -11,6 +11,7 @@ struct CsrProduct {
   IndexType index;
   int base;
   std::int64_t rows;
+  std::int64_t cols;
   std::int64_t nnz;
   const void* offsets;
   const void* columns;

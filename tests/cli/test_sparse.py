@@ -64,6 +64,12 @@ class Sparse(ProgramTest):
         self.assertEqual([rank["counters"]["halo_bytes"] for rank in cluster["per_rank"]], [3200, 6400, 6400, 3200])
         self.assertAlmostEqual(cluster["check"]["imbalance"], 1, places=2)
 
+    def test_generated_matrices_stay_as_they_were_released(self):
+        sums = dict(stencil7=3453.094607, stencil27=3453.282603, banded=3448.364489, random=3450.977646, powerlaw=3448.363607, rmat=3450.650677)
+        for result in self.report_of(f"{ON_CPU} --size 1000 --matrix {','.join(sums)}", 3)["results"]:
+            self.assertEqual(result["status"], "passed")
+            self.assertAlmostEqual(result["check"]["y_sum_real"], sums[result["params"]["matrix"]], places=5)
+
     def test_every_routine_in_every_precision(self):
         results = self.report_of(f"{ON_CPU} -f all -r s d c z --size 200 --batch_count 3 --scope local")["results"]
         self.assertEqual(sorted(result["params"]["function"] for result in results), sorted(ROUTINES * 4))

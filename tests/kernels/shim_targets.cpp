@@ -96,13 +96,13 @@ class ShimDevice final : public DeviceDecorator,
 
   void merge(const Merge& merge) override { submit(kernels::merge_runs, merge); }
 
-  SparseTask prepare(SparseKernel kernel, const SparseCall& call) override {
+  PreparedCall prepare(SparseKernel kernel, const SparseCall& call) override {
     const CsrProduct product = call.as_csr_product();
     if (kernel == SparseKernel::naive)
-      return [=, this] { submit(kernels::multiply_csr_naive, product); };
+      return {[=, this] { submit(kernels::multiply_csr_naive, product); }};
     const Allocation plan = allocate(kernels::csr_plan_bytes(product));
     submit(kernels::plan_csr_tiles, product, plan.get());
-    return [=, this] { submit(kernels::multiply_csr_tuned, product, plan.get()); };
+    return {[=, this] { submit(kernels::multiply_csr_tuned, product, plan.get()); }};
   }
 
   void pack(const Packing& packing) override { submit(kernels::pack_entries, packing); }

@@ -106,13 +106,13 @@ class FaultySparse final : public SparseOperations {
  public:
   FaultySparse(SparseOperations& inner, Queue& queue) : inner_(inner), queue_(queue) {}
 
-  SparseTask prepare(SparseKernel kernel, const SparseCall& call) override {
-    SparseTask task = inner_.prepare(kernel, call);
-    if (call.options.type != ScalarType::f64) return task;
+  PreparedCall prepare(SparseKernel kernel, const SparseCall& call) override {
+    PreparedCall prepared = inner_.prepare(kernel, call);
+    if (call.options.type != ScalarType::f64) return prepared;
     if (has("unsupported")) throw Unsupported("injected lack");
     const std::span out = call.c.values != nullptr ? doubles(call.c.values, call.c.nnz)
                                                    : doubles(call.y.data, call.y.size());
-    return [this, task, out, has_run = false]() mutable {
+    prepared.task = [this, task = prepared.task, out, has_run = false]() mutable {
       if (has("lazy") && std::exchange(has_run, true)) return;
       const auto old = std::make_shared<std::vector<double>>();
       submit(queue_, [=] { old->assign(out.begin(), out.end()); });
@@ -126,6 +126,7 @@ class FaultySparse final : public SparseOperations {
         });
       }
     };
+    return prepared;
   }
 
   void pack(const Packing& packing) override {

@@ -8,11 +8,6 @@
 namespace clusterbench {
 namespace {
 
-bool is_plain_csrmv(const SparseSetting& setting) {
-  return setting.routine().name == "csrmv" &&
-         setting.request.options.transpose_a == Transpose::none;
-}
-
 /// The part of the matrix that this rank holds.
 struct Share {
   explicit Share(const SparseSetting& setting) {
@@ -23,14 +18,19 @@ struct Share {
     const Range own = split.rows_of(rank);
     rows = own.size();
     cols = split.columns_of(rank).size();
-    nnz = source.offset(own.end) - source.offset(own.begin);
-    halo = std::min(nnz, source.cols - cols);
+    nnz = source.entries_in(own);
+    const Range generated =
+        setting.is_made_on_device() ? generated_rows(source, split, rank) : Range{};
+    host_rows = rows - generated.size();
+    host_nnz = nnz - source.entries_in({own.begin + generated.begin, own.begin + generated.end});
+    halo = std::min(host_nnz, source.cols - cols);
     most_nnz = split.most_entries();
   }
 
   std::int64_t rows, cols, nnz;
-  std::int64_t halo;      ///< at most
-  std::int64_t most_nnz;  ///< of any rank
+  std::int64_t host_rows, host_nnz;  ///< which the device does not make itself
+  std::int64_t halo;                 ///< at most
+  std::int64_t most_nnz;             ///< of any rank
 };
 
 std::string entries_obstacle(const SparseSetting& setting, const Share& share) {
@@ -96,8 +96,9 @@ Footprint footprint_of(const SparseSetting& setting, const Share& share) {
   const double lines = real(routine.format == Format::coo ? share.nnz : share.rows);
   const double matrix =
       lines * real(offset_size(options.index)) + nnz * (real(column_size(options.index)) + value);
-  const double host_matrix = real(matrix_bytes(share.rows, 0, false)) +
-                             nnz * real(matrix_bytes(-1, 1, is_complex(options.type)));
+  const double host_matrix =
+      real(matrix_bytes(share.host_rows, 0, false)) +
+      real(share.host_nnz) * real(matrix_bytes(-1, 1, is_complex(options.type)));
   const MatrixCopies copies = routine.method.copies;
   const double dense = routine.has(trait::dense) ? real(share.rows) * real(share.cols)
                                                  : real(share.rows + share.cols) *
@@ -106,9 +107,11 @@ Footprint footprint_of(const SparseSetting& setting, const Share& share) {
                            value * dense * (routine.has(trait::dense) ? 1 : 2) +
                            real(share.halo) * (2 * value + 4);
   // The host holds the problem, and for the check the answer, the reference and its magnitudes.
-  const bool is_plain = is_plain_csrmv(setting);
+  const bool is_plain = setting.is_plain_csrmv();
   double on_host = host_matrix * (is_plain && setting.scope == Scope::local ? 1 : copies.host) +
-                   dense * (is_plain ? 56 : 80);
+                   dense * (setting.is_made_on_device() ? 0
+                            : is_plain                  ? 56
+                                                        : 80);
   if (setting.kernel == SparseKernel::cpu) on_host += on_device + matrix * copies.device;
   const auto bytes = [](double count) { return static_cast<std::int64_t>(std::min(count, 9e18)); };
   return {bytes(on_device), bytes(on_host)};
@@ -120,7 +123,7 @@ std::string kernel_obstacle(const SparseSetting& setting) {
   const std::string name = name_of(setting.kernel);
   const bool is_ours =
       setting.kernel == SparseKernel::naive || setting.kernel == SparseKernel::tuned;
-  if (is_ours && !is_plain_csrmv(setting)) {
+  if (is_ours && !setting.is_plain_csrmv()) {
     return "the " + name + " kernel has only csrmv, without a transpose";
   }
   return backend_obstacle(name, setting.job);
@@ -128,7 +131,7 @@ std::string kernel_obstacle(const SparseSetting& setting) {
 
 std::string scope_obstacle(const SparseSetting& setting) {
   if (setting.scope == Scope::local) return "";
-  if (is_plain_csrmv(setting))
+  if (setting.is_plain_csrmv())
     return setting.request.repeats == 1 ? "" : "the cluster scope has no --iters_inner";
   return "the cluster scope has only csrmv, without a transpose";
 }

@@ -65,22 +65,18 @@ std::string pattern_fault(const SparseAnswer& answer, const Array<std::int64_t>&
   return fault.empty() ? compare_indices("inner", answer.minor, minor) : fault;
 }
 
-// Rounding errors of either sign grow with the root of their number.
 SparseVerdict compare(const SparseProblem& problem, const Array<Complex>& got,
                       const Reference& wanted, std::string_view noun) {
   if (got.count() != wanted.values.count()) {
     return {fmt::format("the result has {} values, not {}", got.count(), wanted.values.count())};
   }
-  const TypeRange range = range_of(problem.options.type);
-  const double lost_to_underflow = range.least * static_cast<double>(wanted.most_terms) *
-                                   problem.underflow_gain *
-                                   std::max(1.0, std::abs(problem.options.alpha));
-  const double growth = 16 + 4 * std::sqrt(static_cast<double>(wanted.most_terms));
+  const double gain = problem.underflow_gain * std::max(1.0, std::abs(problem.options.alpha));
   SparseVerdict verdict;
   for (std::int64_t i = 0; i < got.count(); ++i) {
     const double error = std::abs(got[i] - wanted.values[i]);
     if (error == 0) continue;
-    const double bound = growth * (range.epsilon * wanted.magnitudes[i] + lost_to_underflow);
+    const double bound =
+        rounding_bound(problem.options.type, wanted.most_terms, wanted.magnitudes[i], gain);
     const double ratio = error / bound;
     if (std::isfinite(ratio)) verdict.error_over_bound = std::max(verdict.error_over_bound, ratio);
     if (!(ratio <= 1) && verdict.fault.empty()) {
@@ -95,32 +91,6 @@ SparseVerdict compare(const SparseProblem& problem, const SparseAnswer& answer,
                       const Matrix& pattern, const Reference& wanted) {
   const std::string fault = pattern_fault(answer, pattern.offsets, pattern.columns);
   return fault.empty() ? compare(problem, answer.values, wanted) : SparseVerdict{fault};
-}
-
-Dense Fingerprint::input(Range range) {
-  Dense x(range.size(), 1);
-  for (std::int64_t i = 0; i < x.rows; ++i) {
-    x(i, 0) = 1 + static_cast<double>((range.begin + i) % 7) / 8;
-  }
-  return x;
-}
-
-void Fingerprint::add(const Array<Complex>& y) {
-  for (const std::complex<long double> value : y)
-    add(Fingerprint{std::norm(value), value.real(), value.imag()});
-}
-
-void Fingerprint::add(const Fingerprint& other) {
-  squares += other.squares;
-  real += other.real;
-  imag += other.imag;
-}
-
-Fields Fingerprint::fields() const {
-  const std::array sums{static_cast<double>(std::sqrt(squares)), static_cast<double>(real),
-                        static_cast<double>(imag)};
-  if (!std::ranges::all_of(sums, [](double sum) { return std::isfinite(sum); })) return {};
-  return {{"y_norm2", sums[0]}, {"y_sum_real", sums[1]}, {"y_sum_imag", sums[2]}};
 }
 
 }  // namespace clusterbench

@@ -45,20 +45,4 @@ SparseVerdict compare(const SparseProblem& problem, const Array<Complex>& got,
 SparseVerdict compare(const SparseProblem& problem, const SparseAnswer& answer,
                       const Matrix& pattern, const Reference& wanted);
 
-/// Sums over y = A x, for an x that anyone can make. Those of the parts of y add up.
-struct Fingerprint {
-  /// Rows `range` of x[j] = 1 + (j mod 7)/8.
-  static Dense input(Range range);
-
-  void add(const Array<Complex>& y);
-  void add(const Fingerprint& other);
-
-  /// Empty if a sum overflows.
-  [[nodiscard]] Fields fields() const;
-
-  long double squares = 0;
-  long double real = 0;
-  long double imag = 0;
-};
-
 }  // namespace clusterbench

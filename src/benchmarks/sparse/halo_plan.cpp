@@ -3,22 +3,16 @@
 #include <bit>
 
 #include "base/checked.hpp"
+#include "benchmarks/sparse/range.hpp"
+#include "kernels/sparse/search.hpp"
 
 namespace clusterbench {
 namespace {
 
 /// The first row before which there are at least `entries`.
 std::int64_t row_after(const MatrixSource& source, std::int64_t entries) {
-  std::int64_t low = 0;
-  for (std::int64_t high = source.rows; low < high;) {
-    const std::int64_t middle = (low + high) / 2;
-    if (source.offset(middle) < entries) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return first_where<std::int64_t>(0, source.rows,
+                                   [&](std::int64_t row) { return source.offset(row) >= entries; });
 }
 
 /// A set of columns that knows the place of each, at a bit and a half for a column.
@@ -65,6 +59,14 @@ Range longest_stretch_within(const Matrix& rows, Range own) {
   return longest;
 }
 
+/// The rows of `all` before and after `gap`, which counts from the first of them.
+Matrix rows_around(const MatrixSource& source, ScalarType type, Range all, Range gap) {
+  Matrix rows = source.make({all.begin, all.begin + gap.begin}, is_complex(type));
+  rows.append_rows(source.make({all.begin + gap.end, all.end}, is_complex(type)));
+  round_to(type, rows);
+  return rows;
+}
+
 }  // namespace
 
 RowSplit::RowSplit(const MatrixSource& source, int rank_count)
@@ -76,7 +78,7 @@ RowSplit::RowSplit(const MatrixSource& source, int rank_count)
                                  ? source.rows
                                  : row_after(source, part_of(nnz, rank_count, rank).end);
     row_starts_.push_back(end);
-    most_entries_ = std::max(most_entries_, source.offset(end) - source.offset(begin));
+    most_entries_ = std::max(most_entries_, source.entries_in({begin, end}));
   }
   if (nnz > 0)
     imbalance_ = static_cast<double>(most_entries_) * rank_count / static_cast<double>(nnz);
@@ -86,12 +88,26 @@ Range RowSplit::columns_of(int rank) const {
   return cols_ == row_starts_.back() ? rows_of(rank) : part_of(cols_, rank_count(), rank);
 }
 
-HaloPlan plan_halo(const Matrix& rows, const RowSplit& split, int rank) {
+Range generated_rows(const MatrixSource& source, const RowSplit& split, int rank) {
+  const Range rows = split.rows_of(rank);
+  const Range own = split.columns_of(rank);
+  const Range none{rows.size(), rows.size()};
+  const std::optional<Formula> formula = source.formula();
+  if (!formula) return none;
+  const Range inner{
+      std::max(rows.begin, own.begin == 0 ? 0 : own.begin + formula->reach),
+      std::min(rows.end, own.end == source.cols ? rows.end : own.end - formula->reach)};
+  return inner.size() > 0 ? Range{inner.begin - rows.begin, inner.end - rows.begin} : none;
+}
+
+HaloPlan plan_halo(const MatrixSource& source, ScalarType type, const RowSplit& split, int rank) {
+  const Range generated = generated_rows(source, split, rank);
+  const Matrix rows = rows_around(source, type, split.rows_of(rank), generated);
   const Range own = split.columns_of(rank);
   const auto is_own = [=](std::int64_t column) { return column >= own.begin && column < own.end; };
-  HaloPlan plan{.interior = rows.select({0, rows.rows()}, [&](auto, std::int64_t column, auto) {
-    return is_own(column);
-  })};
+  HaloPlan plan{generated, rows.select({0, rows.rows()}, [&](auto, std::int64_t column, auto) {
+                  return is_own(column);
+                })};
   plan.interior.cols = own.size();
   for (std::int32_t& column : plan.interior.columns) column -= static_cast<std::int32_t>(own.begin);
 
@@ -107,14 +123,16 @@ HaloPlan plan_halo(const Matrix& rows, const RowSplit& split, int rank) {
     ++halo_size;
   });
 
-  const Range inner = longest_stretch_within(rows, own);
+  const Range inner = generated.size() > 0 ? Range{generated.begin, generated.begin}
+                                           : longest_stretch_within(rows, own);
   for (const Range range : {Range{0, inner.begin}, Range{inner.end, rows.rows()}}) {
     if (range.size() == 0) continue;
     Matrix entries =
         rows.select(range, [&](auto, std::int64_t column, auto) { return !is_own(column); });
     entries.cols = halo_size;
     for (std::int32_t& column : entries.columns) column = halo.place_of(column);
-    plan.boundaries.push_back({range.begin, std::move(entries)});
+    const std::int64_t skipped = range.begin < generated.begin ? 0 : generated.size();
+    plan.boundaries.push_back({range.begin + skipped, std::move(entries)});
   }
   return plan;
 }

@@ -37,12 +37,18 @@ struct Boundary {
 
 /// One rank's rows, taken apart. The halo holds the entries of x that it needs from other ranks.
 struct HaloPlan {
-  Matrix interior;                   ///< the entries in its own columns, counted from the first
+  /// Rows that the device makes itself, counted among the rank's. They need no halo.
+  Range generated;
+  Matrix interior;  ///< of the other rows: the entries in its own columns, counted from the first
   std::vector<Boundary> boundaries;  ///< around the longest stretch of rows that needs no halo
   /// For each rank, the places in its part of x. The halo is these lists, one after another.
   std::vector<std::vector<std::int32_t>> wanted;
 };
 
-HaloPlan plan_halo(const Matrix& rows, const RowSplit& split, int rank);
+/// Those of a rank's rows that are known to need no halo without being made. A file has none.
+Range generated_rows(const MatrixSource& source, const RowSplit& split, int rank);
+
+/// Throws Unsupported if the type cannot hold the values.
+HaloPlan plan_halo(const MatrixSource& source, ScalarType type, const RowSplit& split, int rank);
 
 }  // namespace clusterbench

@@ -1,6 +1,6 @@
 #include "benchmarks/sparse/halo_product.hpp"
 
-#include "base/stopwatch.hpp"
+#include "benchmarks/sparse/generated.hpp"
 
 namespace clusterbench {
 namespace {
@@ -28,13 +28,12 @@ std::vector<Message> messages_for(const Lists& lists, Span<std::byte> buffer, Sc
 }  // namespace
 
 HaloProduct::HaloProduct(Device& device, SparseKernel kernel, const SparseOptions& options,
-                         HaloPlan plan, DenseView x, DenseView y)
+                         const MatrixSource& source, const RowSplit& split, int rank, DenseView x,
+                         DenseView y)
     : device_(device),
       kernel_(kernel),
       options_(options),
       own_x_(x.data),
-      wanted_(std::move(plan.wanted)),
-      halo_(device, total_length(wanted_) * size_of(options.type)),
       packed_(device.make_event(EventUse::ordering)),
       sending_(device.make_event(EventUse::timing)),
       arrived_(device.make_event(EventUse::timing)),
@@ -43,10 +42,17 @@ HaloProduct::HaloProduct(Device& device, SparseKernel kernel, const SparseOption
       resumed_(device.make_event(EventUse::timing)),
       finished_(device.make_event(EventUse::timing)),
       transfer_(device.make_transfer_queue()) {
+  HaloPlan plan = plan_halo(source, options.type, split, rank);
+  wanted_ = std::move(plan.wanted);
+  halo_ = Buffer<std::byte>(device, total_length(wanted_) * size_of(options.type));
   if (y.rows == 0) return;
   // A library may leave y alone if a matrix has no columns. This one is never read.
   if (x.rows == 0) x = {plan.interior.cols = 1, 1, y.data};
-  parts_.push_back({DeviceMatrix(device, options, plan.interior, {.base = options.base}), x, y});
+  const std::int64_t first = split.rows_of(rank).begin;
+  const Insertion generated{{first + plan.generated.begin, first + plan.generated.end},
+                            plan.generated.begin,
+                            split.columns_of(rank).begin};
+  parts_.push_back({with_generated_rows(device, options, plan.interior, source, generated), x, y});
   for (const auto& [first_row, entries] : plan.boundaries) {
     auto* rows = static_cast<std::byte*>(y.data) + first_row * size_of(options.type);
     parts_.push_back({DeviceMatrix(device, options, entries, {.base = options.base}),
@@ -57,9 +63,10 @@ HaloProduct::HaloProduct(Device& device, SparseKernel kernel, const SparseOption
 }
 
 void HaloProduct::scale_by(Complex alpha, Complex beta) {
-  SparseOperations& operations = device_.sparse();
+  // The old analysis goes first, so that the new one has its memory.
   device_.queue().synchronize();
-  const Stopwatch watch;
+  for (Part& part : parts_) part.task = nullptr;
+  analysis_ = {};
   SparseCall call{.options = options_};
   call.options.alpha = alpha;
   for (Part& part : parts_) {
@@ -67,10 +74,8 @@ void HaloProduct::scale_by(Complex alpha, Complex beta) {
     call.a = part.matrix.view();
     call.x = part.x;
     call.y = part.y;
-    part.task = operations.prepare(kernel_, call);
+    part.task = analysis_.prepare(device_, kernel_, call);
   }
-  device_.queue().synchronize();
-  analysis_seconds_ = watch.seconds();
 }
 
 void HaloProduct::connect(Communicator* link) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "benchmarks/sparse/analysis.hpp"
 #include "benchmarks/sparse/halo_plan.hpp"
 #include "benchmarks/sparse/operands.hpp"
 #include "comm/transports/communicator.hpp"
@@ -13,8 +14,9 @@ namespace clusterbench {
 class HaloProduct {
  public:
   /// `x` and `y` are this rank's parts. It does not communicate.
-  HaloProduct(Device& device, SparseKernel kernel, const SparseOptions& options, HaloPlan plan,
-              DenseView x, DenseView y);
+  HaloProduct(Device& device, SparseKernel kernel, const SparseOptions& options,
+              const MatrixSource& source, const RowSplit& split, int rank, DenseView x,
+              DenseView y);
 
   /// Collective. Tells each rank what this one needs. `link` is null for a rank that is alone.
   void connect(Communicator* link);
@@ -25,7 +27,7 @@ class HaloProduct {
   /// Collective. y is there once the device's main queue is complete.
   void run();
 
-  [[nodiscard]] double analysis_seconds() const { return analysis_seconds_; }
+  [[nodiscard]] const Analysis& analysis() const { return analysis_; }
 
   /// Of the last run.
   [[nodiscard]] double compute_seconds() const;
@@ -57,7 +59,7 @@ class HaloProduct {
   Communicator* link_ = nullptr;
   std::unique_ptr<Event> packed_, sending_, arrived_, started_, paused_, resumed_, finished_;
   std::unique_ptr<Queue> transfer_;
-  double analysis_seconds_ = 0;
+  Analysis analysis_;
 };
 
 }  // namespace clusterbench

@@ -27,11 +27,11 @@ void upload_scalars(Queue& queue, ScalarType type, void* to, std::int64_t count,
 }
 
 template <typename Index>
-void upload_indices(Queue& queue, std::int64_t index_bytes, int base, const Array<Index>& indices,
-                    void* to) {
-  const auto source = [&](std::int64_t i) { return std::int64_t{indices[i]} + base; };
-  index_bytes == 4 ? upload_as<std::int32_t>(queue, to, indices.count(), source)
-                   : upload_as<std::int64_t>(queue, to, indices.count(), source);
+void upload_indices(Queue& queue, std::int64_t index_bytes, std::int64_t added,
+                    const Array<Index>& indices, Range range, void* to) {
+  const auto source = [&](std::int64_t i) { return indices[range.begin + i] + added; };
+  index_bytes == 4 ? upload_as<std::int32_t>(queue, to, range.size(), source)
+                   : upload_as<std::int64_t>(queue, to, range.size(), source);
 }
 
 template <typename T, typename Wide>
@@ -54,6 +54,9 @@ DeviceDense::DeviceDense(Device& device, ScalarType type, const Dense& dense, St
   });
 }
 
+DeviceDense::DeviceDense(Device& device, ScalarType type, std::int64_t size)
+    : memory_(device, size * size_of(type)), view_{size, 1, memory_.data()} {}
+
 Array<Complex> DeviceDense::download(Queue& queue, ScalarType type) const {
   Dense stored;
   stored.values = download_values(queue, type, bytes());
@@ -75,29 +78,48 @@ DeviceMatrix::DeviceMatrix(Device& device, const SparseOptions& options, const M
       : put(device, options, stored_as(matrix, view_, options.within_blocks));
 }
 
+DeviceMatrix::DeviceMatrix(Device& device, const SparseOptions& options, SparseView view)
+    : view_(std::move(view)) {
+  allocate(device, options);
+}
+
 void DeviceMatrix::put(Device& device, const SparseOptions& options, const Matrix& entries) {
   const Array<std::int64_t> major = major_indices(entries, view_);
   view_.nnz = entries.nnz();
-  major_ = allocate(device, major.count() * offset_size(options.index));
-  minor_ = allocate(device, entries.nnz() * column_size(options.index));
-  values_ = allocate(device, entries.real.count() * size_of(options.type));
-  view_.major = major_.data;
-  view_.minor = minor_.data;
-  view_.values = values_.data;
+  allocate(device, options);
   Queue& queue = device.queue();
-  upload_indices(queue, offset_size(options.index), view_.base, major, major_.data);
-  upload_indices(queue, column_size(options.index), view_.base, entries.columns, minor_.data);
+  upload_indices(queue, offset_size(options.index), view_.base, major, {0, major.count()},
+                 major_.data);
+  upload_indices(queue, column_size(options.index), view_.base, entries.columns, {0, view_.nnz},
+                 minor_.data);
   upload_scalars(queue, options.type, values_.data, entries.real.count(),
                  [&](std::int64_t i) { return entries.value(i); });
 }
 
-// Libraries refuse a null pointer even for an empty array.
-Span<std::byte> DeviceMatrix::allocate(Device& device, std::int64_t bytes) {
-  return memory_.emplace_back(device, std::max<std::int64_t>(bytes, 16)).span().part(0, bytes);
+void DeviceMatrix::upload_rows(Queue& queue, const SparseOptions& options, const Matrix& matrix,
+                               Range rows, std::int64_t first_row, std::int64_t first_entry) const {
+  const Range entries{matrix.offsets[rows.begin], matrix.offsets[rows.end]};
+  const std::int64_t offset_bytes = offset_size(options.index);
+  const std::int64_t column_bytes = column_size(options.index);
+  upload_indices(queue, offset_bytes, view_.base + first_entry - entries.begin, matrix.offsets,
+                 {rows.begin, rows.end + 1}, major_.data + first_row * offset_bytes);
+  upload_indices(queue, column_bytes, view_.base, matrix.columns, entries,
+                 minor_.data + first_entry * column_bytes);
+  upload_scalars(queue, options.type, values_.data + first_entry * size_of(options.type),
+                 entries.size(), [&](std::int64_t i) { return matrix.value(entries.begin + i); });
 }
 
-void upload_values(Queue& queue, ScalarType type, const Array<Complex>& values, void* to) {
-  upload_scalars(queue, type, to, values.count(), [&](std::int64_t i) { return values[i]; });
+void DeviceMatrix::allocate(Device& device, const SparseOptions& options) {
+  // Libraries refuse a null pointer even for an empty array.
+  const auto array_of = [&](std::int64_t bytes) {
+    return memory_.emplace_back(device, std::max<std::int64_t>(bytes, 16)).span().part(0, bytes);
+  };
+  major_ = array_of(view_.major_count() * offset_size(options.index));
+  minor_ = array_of(view_.nnz * column_size(options.index));
+  values_ = array_of(view_.value_count() * size_of(options.type));
+  view_.major = major_.data;
+  view_.minor = minor_.data;
+  view_.values = values_.data;
 }
 
 Array<Complex> download_values(Queue& queue, ScalarType type, Span<std::byte> from) {

@@ -11,6 +11,9 @@ class DeviceDense {
   DeviceDense(Device& device, ScalarType type, const Dense& dense,
               StorageOrder order = StorageOrder::by_columns);
 
+  /// A vector that is still to be written.
+  DeviceDense(Device& device, ScalarType type, std::int64_t size);
+
   [[nodiscard]] const DenseView& view() const { return view_; }
   [[nodiscard]] Span<std::byte> bytes() const { return memory_.span(); }
 
@@ -29,6 +32,13 @@ class DeviceMatrix {
   DeviceMatrix(Device& device, const SparseOptions& options, const Matrix& matrix,
                SparseView layout);
 
+  /// Arrays of the sizes in `view`, which are still to be written.
+  DeviceMatrix(Device& device, const SparseOptions& options, SparseView view);
+
+  /// For `csr`. Writes these rows of `matrix` from `first_row` and `first_entry` on.
+  void upload_rows(Queue& queue, const SparseOptions& options, const Matrix& matrix, Range rows,
+                   std::int64_t first_row, std::int64_t first_entry) const;
+
   [[nodiscard]] const SparseView& view() const { return view_; }
   [[nodiscard]] Span<std::byte> major() const { return major_; }
   [[nodiscard]] Span<std::byte> minor() const { return minor_; }
@@ -36,7 +46,7 @@ class DeviceMatrix {
 
  private:
   void put(Device& device, const SparseOptions& options, const Matrix& entries);
-  Span<std::byte> allocate(Device& device, std::int64_t bytes);
+  void allocate(Device& device, const SparseOptions& options);
 
   std::vector<Buffer<std::byte>> memory_;
   Span<std::byte> major_;
@@ -45,7 +55,6 @@ class DeviceMatrix {
   SparseView view_;
 };
 
-void upload_values(Queue& queue, ScalarType type, const Array<Complex>& values, void* to);
 Array<Complex> download_values(Queue& queue, ScalarType type, Span<std::byte> from);
 
 /// Gives them counting from 0.

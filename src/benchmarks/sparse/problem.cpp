@@ -1,21 +1,16 @@
 #include "benchmarks/sparse/problem.hpp"
 
-#include <cmath>
-
 #include "benchmarks/sparse/routines/routines.hpp"
-#include "kernels/data/random.hpp"
 
 namespace clusterbench {
 
+RandomVector random_vector(const SparseRequest& request, Role role) {
+  return {request.options.type, random_bits(~request.seed, static_cast<std::uint64_t>(role))};
+}
+
 Complex random_element(const SparseRequest& request, Role role, std::int64_t index) {
-  const std::uint64_t key = random_bits(~request.seed, static_cast<std::uint64_t>(role));
-  const auto part = [&](std::int64_t place) {
-    const double half =
-        uniform_real<double>(random_bits(key, static_cast<std::uint64_t>(place))) / 2;
-    const double value = half + std::copysign(0.5, half);
-    return is_single(request.options.type) ? double{static_cast<float>(value)} : value;
-  };
-  return {part(2 * index), is_complex(request.options.type) ? part(2 * index + 1) : 0};
+  const auto [real, imag] = random_vector(request, role)[index];
+  return {real, imag};
 }
 
 Dense random_dense(const SparseRequest& request, Role role, Range range, std::int64_t cols) {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "device/sparse/operations.hpp"
+#include "kernels/sparse/vector_jobs.hpp"
 
 namespace clusterbench {
 
@@ -40,8 +41,9 @@ struct SparseProblem : SparseRequest {
 
 enum class Role { x, w, y, values };
 
-/// Rows `range` of an operand. Elements depend on their index alone, have either sign, and are
-/// never small, so that each counts in a sum.
+RandomVector random_vector(const SparseRequest& request, Role role);
+
+/// Rows `range` of an operand, whose elements are those of the random vector, row after row.
 Dense random_dense(const SparseRequest& request, Role role, Range range, std::int64_t cols = 1);
 Complex random_element(const SparseRequest& request, Role role, std::int64_t index);
 

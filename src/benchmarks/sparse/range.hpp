@@ -5,22 +5,9 @@
 #include <string_view>
 
 #include "device/sparse/operations.hpp"
+#include "kernels/sparse/rounding.hpp"
 
 namespace clusterbench {
-
-struct TypeRange {
-  double epsilon;
-  double least;  ///< of the normal numbers
-  double most;
-
-  /// Values below this have lost digits to underflow when they are summed.
-  [[nodiscard]] double least_precise() const { return least / epsilon; }
-};
-
-constexpr TypeRange range_of(ScalarType type) {
-  return is_single(type) ? TypeRange{0x1p-23, 0x1p-126, 0x1.fffffep127}
-                         : TypeRange{0x1p-52, 0x1p-1022, 0x1.fffffffffffffp1023};
-}
 
 /// Subnormal values become 0, because libraries differ in whether they count as entries.
 void round_to(ScalarType type, Matrix& matrix);

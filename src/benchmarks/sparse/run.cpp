@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/stopwatch.hpp"
 #include "benchmarks/sparse/layout.hpp"
 
 namespace clusterbench {
@@ -45,22 +44,33 @@ SparseRun::SparseRun(Device& device, SparseKernel kernel, const SparseProblem& p
       x_(device, problem.options.type, problem.x, call_.x.order),
       w_(device, problem.options.type, problem.w, call_.w.order),
       y_(device, problem.options.type, problem.y, call_.y.order) {
+  prepare(problem.routine->method);
+}
+
+SparseRun::SparseRun(Device& device, SparseKernel kernel, const SparseRequest& request,
+                     DeviceMatrix a, DeviceDense x, DeviceDense y)
+    : device_(device),
+      kernel_(kernel),
+      writes_(request.routine->method.writes),
+      call_(layout_of(request)),
+      a_(std::move(a)),
+      x_(std::move(x)),
+      y_(std::move(y)) {
+  prepare(request.routine->method);
+}
+
+void SparseRun::prepare(const Method& method) {
   call_ = {call_.operation, call_.options, a_.view(), b_.view(),
            c_.view(),       x_.view(),     w_.view(), y_.view()};
   if (call_.a.format == Format::hyb) convert(as_rows(call_.a), call_.a);
-  list_outputs(problem.routine->method);
+  list_outputs(method);
   reset();
-  SparseOperations& operations = device.sparse();
-  device.queue().synchronize();
-  const Stopwatch watch;
-  task_ = operations.prepare(kernel, call_);
-  device.queue().synchronize();
-  analysis_seconds_ = watch.seconds();
+  task_ = analysis_.prepare(device_, kernel_, call_);
 }
 
 void SparseRun::convert(const SparseView& from, const SparseView& to) const {
   const SparseTask task =
-      device_.sparse().prepare(kernel_, {Operation::convert, call_.options, from, {}, to});
+      device_.sparse().prepare(kernel_, {Operation::convert, call_.options, from, {}, to}).task;
   task();
   device_.queue().synchronize();
 }
@@ -100,24 +110,6 @@ SparseAnswer SparseRun::answer() const {
   if (writes_ == Writes::c_values_and_y)
     std::ranges::copy(y_.download(queue, options.type), std::back_inserter(answer.values));
   return answer;
-}
-
-Fingerprint SparseRun::fingerprint() const {
-  SparseCall plain = call_;
-  if (plain.options.transpose_a != Transpose::none) std::swap(plain.x, plain.y);
-  plain.options.transpose_a = Transpose::none;
-  plain.options.alpha = 1;
-  plain.options.beta = 0;
-  const ScalarType type = plain.options.type;
-  const DeviceDense x(device_, type, Fingerprint::input({0, plain.x.rows}));
-  const DeviceDense y(device_, type, Dense(plain.y.rows, 1));
-  plain.x = x.view();
-  plain.y = y.view();
-  const SparseTask task = device_.sparse().prepare(kernel_, plain);
-  task();
-  Fingerprint sums;
-  sums.add(download_values(device_.queue(), type, y.bytes()));
-  return sums;
 }
 
 }  // namespace clusterbench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/sparse/analysis.hpp"
 #include "benchmarks/sparse/operands.hpp"
 #include "benchmarks/sparse/routines/routines.hpp"
 
@@ -25,6 +26,10 @@ class SparseRun {
  public:
   SparseRun(Device& device, SparseKernel kernel, const SparseProblem& problem);
 
+  /// With operands that are on the device already, and only A, X and Y.
+  SparseRun(Device& device, SparseKernel kernel, const SparseRequest& request, DeviceMatrix a,
+            DeviceDense x, DeviceDense y);
+
   void reset() const;
   [[nodiscard]] bool restores_outputs() const {
     return std::ranges::any_of(outputs_, &Output::is_restored);
@@ -32,15 +37,13 @@ class SparseRun {
   void run() const { task_(); }
   [[nodiscard]] SparseAnswer answer() const;
 
-  /// For `multiply_vector`: by the same kernel, with no transpose and no scaling.
-  [[nodiscard]] Fingerprint fingerprint() const;
-
   [[nodiscard]] const SparseCall& call() const { return call_; }
-  [[nodiscard]] double analysis_seconds() const { return analysis_seconds_; }
+  [[nodiscard]] const Analysis& analysis() const { return analysis_; }
 
  private:
   /// Only the backend can read or write the `hyb` format.
   void convert(const SparseView& from, const SparseView& to) const;
+  void prepare(const Method& method);
   void list_outputs(const Method& method);
 
   Device& device_;
@@ -51,7 +54,7 @@ class SparseRun {
   DeviceDense x_, w_, y_;
   std::vector<Output> outputs_;
   SparseTask task_;
-  double analysis_seconds_ = 0;
+  Analysis analysis_;
 };
 
 }  // namespace clusterbench

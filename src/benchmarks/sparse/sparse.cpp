@@ -16,7 +16,7 @@ constexpr std::int64_t least_default_size = 1 << 10;
 constexpr std::int64_t largest_cube = std::int64_t{1290} * 1290 * 1290;  ///< stands for 2^31
 constexpr std::string_view precision_letters = "sdcz";
 
-/// For `all`, since the host takes its time to make and check a matrix. No option sets it.
+/// For the quick preset of `all`. No option sets it.
 constexpr const char* quarter_size = "a quarter of the default size";
 
 using Names = std::vector<std::string>;

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "benchmarks/sparse/fingerprint.hpp"
+#include "benchmarks/sparse/generated.hpp"
 #include "benchmarks/sparse/halo_product.hpp"
 #include "benchmarks/sparse/range.hpp"
 #include "benchmarks/sparse/run.hpp"
@@ -34,41 +36,60 @@ Matrix rows_of(const SparseSetting& setting, Range rows) {
   return matrix;
 }
 
-SparseProblem problem_of(const SparseSetting& setting, const Device& device) {
+std::optional<SparseProblem> problem_of(const SparseSetting& setting, const Device& device) {
+  if (setting.is_made_on_device()) return std::nullopt;
   const MemoryBudget budget =
       memory_budget(device, setting.job.device_sharers, setting.job.most_on_a_node);
   return make_problem(setting.request, rows_of(setting, {0, setting.source->rows}),
                       room_in_entries(budget, setting.request));
 }
 
+SparseRun generated_run(Device& device, const SparseSetting& setting) {
+  const MatrixSource& source = *setting.source;
+  const SparseRequest& request = setting.request;
+  return {device,
+          setting.kernel,
+          request,
+          with_generated_rows(device, request.options, {.cols = source.cols}, source,
+                              {{0, source.rows}}),
+          generated_vector(device, request, Role::x, {0, source.cols}),
+          generated_vector(device, request, Role::y, {0, source.rows})};
+}
+
 class LocalSparse final : public Workload {
  public:
   LocalSparse(Device& device, const SparseSetting& setting)
       : device_(device),
-        verifies_(setting.verifies),
+        setting_(setting),
         problem_(problem_of(setting, device)),
-        run_(device, setting.kernel, problem_),
-        work_(sparse_work(setting.routine(),
-                          {as_counted(run_.call(), setting.kernel), problem_.products})) {}
+        run_(problem_ ? SparseRun(device, setting.kernel, *problem_)
+                      : generated_run(device, setting)),
+        work_(sparse_work(setting.routine(), {as_counted(run_.call(), setting.kernel),
+                                              problem_ ? problem_->products : 0})) {}
 
   void reset() override { run_.reset(); }
   void run() override {
-    for (int i = 0; i < problem_.repeats; ++i) run_.run();
+    for (int i = 0; i < setting_.request.repeats; ++i) run_.run();
   }
   [[nodiscard]] Pace pace() const override {
-    return {.operations = problem_.repeats, .hides_queueing = true};
+    return {.operations = setting_.request.repeats, .hides_queueing = true};
   }
 
   Verification verify() override {
-    if (!verifies_) return {.is_waived = true};
+    if (!setting_.verifies) return {.is_waived = true};
     // Calls in a row have each read what the one before had left.
-    if (problem_.repeats > 1 && run_.restores_outputs()) {
+    if (setting_.request.repeats > 1 && run_.restores_outputs()) {
       run_.reset();
       run_.run();
     }
-    const SparseVerdict verdict = check_answer(problem_, run_.answer());
-    const bool has_fingerprint = problem_.routine->operation == Operation::multiply_vector;
-    return verification_of(verdict, has_fingerprint ? run_.fingerprint().fields() : Fields{});
+    const SparseCall& call = run_.call();
+    const SparseVerdict verdict =
+        problem_ ? check_answer(*problem_, run_.answer())
+                 : check_generated_product(device_, setting_.request, *setting_.source,
+                                           {0, call.y.rows}, call.y);
+    if (call.operation != Operation::multiply_vector) return verification_of(verdict, {});
+    return verification_of(verdict,
+                           Fingerprint::by_kernel(device_, setting_.kernel, call).fields());
   }
 
   [[nodiscard]] Numbers work() const override { return work_; }
@@ -76,13 +97,14 @@ class LocalSparse final : public Workload {
     return seconds_at_peak(work_, device_);
   }
   [[nodiscard]] Numbers phases(double /*seconds*/) const override {
-    return {{"analysis", run_.analysis_seconds()}};
+    return {{"analysis", run_.analysis().seconds}};
   }
+  [[nodiscard]] Fields counters() const override { return run_.analysis().counters(); }
 
  private:
   Device& device_;
-  bool verifies_;
-  SparseProblem problem_;
+  SparseSetting setting_;
+  std::optional<SparseProblem> problem_;  ///< empty if the device makes the operands
   SparseRun run_;
   Numbers work_;
 };
@@ -96,29 +118,31 @@ class ClusterSparse final : public Workload {
         split_(*setting.source, setting.job.rank_count),
         rows_(split_.rows_of(setting.job.rank)),
         columns_(split_.columns_of(setting.job.rank)),
-        x_(device, options_.type, random_dense(setting.request, Role::x, columns_)),
-        y_(device, options_.type, random_dense(setting.request, Role::y, rows_)),
+        x_(generated_vector(device, setting.request, Role::x, columns_)),
+        y_(generated_vector(device, setting.request, Role::y, rows_)),
         output_(device, y_.bytes(), options_.scales_output()),
-        product_(device, setting.kernel, options_,
-                 plan_halo(rows_of(setting, rows_), split_, setting.job.rank), x_.view(),
-                 y_.view()),
-        analysis_seconds_(product_.analysis_seconds()) {}
+        product_(device, setting.kernel, options_, *setting.source, split_, setting.job.rank,
+                 x_.view(), y_.view()),
+        analysis_(product_.analysis()) {}
 
   // The fingerprint takes all ranks, and `verify` may not communicate, so it is taken here.
   void connect(Fabric& fabric) override {
     Communicator* link = fabric.connect([](int) { return 0; }, Overlap::computation);
     product_.connect(link);
     if (!setting_.verifies) return;
-    use(Fingerprint::input(columns_), 1, 0);
+    const Scalars x{options_.type, x_.view().data};
+    device_.elements().generate(MakeSawtooth{x, columns_.size(), columns_.begin});
+    product_.scale_by(1, 0);
     product_.run();
     fabric.synchronize(device_.queue());
-    Fingerprint own;
-    own.add(download_values(device_.queue(), options_.type, y_.bytes()));
+    const Fingerprint own = Fingerprint::of(device_, options_.type, y_.view());
     for (const Fingerprint& part :
          link != nullptr ? link->group().all_gather_plain(own) : std::vector{own}) {
       fingerprint_.add(part);
     }
-    use(random_dense(setting_.request, Role::x, columns_), options_.alpha, options_.beta);
+    device_.elements().generate(
+        MakeVector{x, columns_.size(), columns_.begin, random_vector(setting_.request, Role::x)});
+    product_.scale_by(options_.alpha, options_.beta);
   }
 
   void reset() override {
@@ -130,6 +154,45 @@ class ClusterSparse final : public Workload {
 
   Verification verify() override {
     if (!setting_.verifies) return {.is_waived = true};
+    const SparseVerdict verdict =
+        setting_.is_made_on_device()
+            ? check_generated_product(device_, setting_.request, *setting_.source, rows_, y_.view())
+            : check_in_strips();
+    Fields evidence = fingerprint_.fields();
+    evidence.emplace_back("imbalance", split_.imbalance());
+    return verification_of(verdict, std::move(evidence));
+  }
+
+  [[nodiscard]] Numbers work() const override {
+    return product_work(setting_, rows_.size(), columns_.size(), entries());
+  }
+
+  [[nodiscard]] Numbers phases(double seconds) const override {
+    const double compute = product_.compute_seconds();
+    return {{"analysis", analysis_.seconds},
+            {"compute", compute},
+            {"wait", std::max(0.0, seconds - compute)}};
+  }
+
+  [[nodiscard]] std::optional<double> transfer_seconds() const override {
+    return product_.transfer_seconds();
+  }
+
+  [[nodiscard]] Fields counters() const override {
+    Fields counters{{"bytes_sent", product_.bytes_sent()},
+                    {"bytes_received", product_.halo().size},
+                    {"halo_bytes", product_.halo().size},
+                    {"rows", rows_.size()},
+                    {"nnz", entries()},
+                    {"imbalance", split_.imbalance()}};
+    std::ranges::copy(analysis_.counters(), std::back_inserter(counters));
+    return counters;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t entries() const { return setting_.source->entries_in(rows_); }
+
+  [[nodiscard]] SparseVerdict check_in_strips() const {
     const Array<Complex> y = download_values(device_.queue(), options_.type, y_.bytes());
     constexpr std::int64_t strip = 1 << 12;
     SparseVerdict worst;
@@ -140,43 +203,7 @@ class ClusterSparse final : public Workload {
                        {{y.data() + first, y.data() + end}});
       worst = {verdict.fault, std::max(worst.error_over_bound, verdict.error_over_bound)};
     }
-    Fields evidence = fingerprint_.fields();
-    evidence.emplace_back("imbalance", split_.imbalance());
-    return verification_of(worst, std::move(evidence));
-  }
-
-  [[nodiscard]] Numbers work() const override {
-    return product_work(setting_, rows_.size(), columns_.size(), entries());
-  }
-
-  [[nodiscard]] Numbers phases(double seconds) const override {
-    const double compute = product_.compute_seconds();
-    return {{"analysis", analysis_seconds_},
-            {"compute", compute},
-            {"wait", std::max(0.0, seconds - compute)}};
-  }
-
-  [[nodiscard]] std::optional<double> transfer_seconds() const override {
-    return product_.transfer_seconds();
-  }
-
-  [[nodiscard]] Fields counters() const override {
-    return {{"bytes_sent", product_.bytes_sent()},
-            {"bytes_received", product_.halo().size},
-            {"halo_bytes", product_.halo().size},
-            {"rows", rows_.size()},
-            {"nnz", entries()},
-            {"imbalance", split_.imbalance()}};
-  }
-
- private:
-  [[nodiscard]] std::int64_t entries() const {
-    return setting_.source->offset(rows_.end) - setting_.source->offset(rows_.begin);
-  }
-
-  void use(const Dense& x, Complex alpha, Complex beta) {
-    upload_values(device_.queue(), options_.type, x.values, x_.view().data);
-    product_.scale_by(alpha, beta);
+    return worst;
   }
 
   /// Made anew from the source, with an element of x for each entry, so that it owes nothing to
@@ -205,7 +232,7 @@ class ClusterSparse final : public Workload {
   DeviceDense y_;
   Output output_;
   HaloProduct product_;
-  double analysis_seconds_;
+  Analysis analysis_;
   Fingerprint fingerprint_;
 };
 

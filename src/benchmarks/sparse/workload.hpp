@@ -18,6 +18,13 @@ struct SparseSetting {
   JobFacts job;
 
   [[nodiscard]] const Routine& routine() const { return *request.routine; }
+
+  [[nodiscard]] bool is_plain_csrmv() const {
+    return routine().name == "csrmv" && request.options.transpose_a == Transpose::none;
+  }
+
+  /// Whether the device makes the operands and checks the answer.
+  [[nodiscard]] bool is_made_on_device() const { return is_plain_csrmv() && source->formula(); }
 };
 
 /// The work of csrmv on `rows` by `cols` with `nnz` entries.

@@ -66,6 +66,8 @@ enum class Operation {
   from_dense,               ///< C = X
 };
 
+inline DeviceComplex<double> for_kernels(Complex value) { return {value.real(), value.imag()}; }
+
 struct SparseOptions {
   ScalarType type = ScalarType::f64;
   IndexType index = IndexType::narrow;
@@ -137,26 +139,30 @@ struct SparseCall {
   DenseView x, w, y;
 
   [[nodiscard]] CsrProduct as_csr_product() const {
-    const auto plain = [](Complex value) {
-      return DeviceComplex<double>{value.real(), value.imag()};
-    };
     return {options.type,
             options.index,
             a.base,
             a.rows,
+            a.cols,
             a.nnz,
             a.major,
             a.minor,
             a.values,
             x.data,
             y.data,
-            plain(options.alpha),
-            plain(options.beta)};
+            for_kernels(options.alpha),
+            for_kernels(options.beta)};
   }
 };
 
 /// Queues one call. It must outlive the work that it queued.
 using SparseTask = std::function<void()>;
+
+struct PreparedCall {
+  SparseTask task;
+  /// The device memory that the task keeps beside its operands, if the backend can tell.
+  std::optional<std::int64_t> analysis_bytes;
+};
 
 /// Sparse operations, queued on the device's main queue.
 class SparseOperations {
@@ -164,8 +170,9 @@ class SparseOperations {
   virtual ~SparseOperations() = default;
 
   /// Does the analysis, and may overwrite the outputs. Throws Unsupported if the library lacks the
-  /// call. `naive` and `tuned` have only `multiply_vector`, for `csr` as it is.
-  virtual SparseTask prepare(SparseKernel kernel, const SparseCall& call) = 0;
+  /// call. `naive` and `tuned` have only `multiply_vector`, for `csr` as it is. A must not change
+  /// afterwards, since a task may work on its own copy.
+  virtual PreparedCall prepare(SparseKernel kernel, const SparseCall& call) = 0;
 
   virtual void pack(const Packing& packing) = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "benchmarks/sparse/generated.hpp"
 #include "benchmarks/sparse/run.hpp"
 #include "support/sparse_inputs.hpp"
 #include "support/world.hpp"
@@ -28,8 +29,8 @@ class DistributedProduct : public OverRoutes {
     const DeviceDense own_x(*device_, options.type, rows_of(x.values, columns));
     const DeviceDense own_y(*device_, options.type, rows_of(y.values, rows));
     const Output output(*device_, own_y.bytes(), options.scales_output());
-    HaloProduct product(*device_, SparseKernel::tuned, options,
-                        plan_halo(own, split, world().rank()), own_x.view(), own_y.view());
+    HaloProduct product(*device_, SparseKernel::tuned, options, *source, split, world().rank(),
+                        own_x.view(), own_y.view());
     product.connect(fabric_.connect_all());
     for (int run = 0; run < 2; ++run) {
       output.reset();
@@ -63,6 +64,22 @@ TEST_P(DistributedProduct, WorksForRanksWithNoRowsOrNoColumns) {
   expect_multiplies(whole_matrix(std::vector<std::int64_t>(30, 1), 1, false, dice_), {.beta = 2});
   expect_multiplies(whole_matrix({0, 3, 0}, 3, false, dice_), {});
   expect_multiplies(whole_matrix({0, 0}, 2, false, dice_), {});
+}
+
+TEST_P(DistributedProduct, JoinsTheRowsThatTheDeviceMakesToThoseWithAHalo) {
+  for (const MatrixKind kind : {MatrixKind::stencil27, MatrixKind::banded}) {
+    const SharedSource source = generated_source({kind, kind == MatrixKind::banded ? 300 : 1000});
+    const SparseRequest request{.options = {ScalarType::c32, IndexType::mixed, 1}};
+    const RowSplit split(*source, world().size());
+    const Range rows = split.rows_of(world().rank());
+    const DeviceDense x = generated_vector(*device_, request, Role::x, rows);
+    const DeviceDense y = generated_vector(*device_, request, Role::y, rows);
+    HaloProduct product(*device_, SparseKernel::tuned, request.options, *source, split,
+                        world().rank(), x.view(), y.view());
+    product.connect(fabric_.connect_all());
+    product.run();
+    EXPECT_EQ(check_generated_product(*device_, request, *source, rows, y.view()).fault, "");
+  }
 }
 
 INSTANTIATE_OVER_ROUTES(DistributedProduct);

@@ -26,6 +26,7 @@ TEST(Generators, KnowTheirOffsetsAndMakeAnyRowsAlike) {
       Array<double> margin(source->rows);
       matrix.for_each([&](std::int64_t row, std::int64_t column, Complex value) {
         EXPECT_TRUE(column >= 0 && column < matrix.cols);
+        EXPECT_LE(std::abs(column - row), source->formula()->reach);
         margin[row] += row == column ? value.real() : -std::abs(value);
       });
       EXPECT_GT(std::ranges::min(margin), 1);
@@ -92,9 +93,11 @@ TEST(RowSplit, CoversTheRowsAndIsOffByLessThanARow) {
 TEST(HaloPlan, OfAStencilIsAPlaneFromEachNeighbour) {
   const SharedSource source = generated_source({MatrixKind::stencil7, 8000});
   const RowSplit split(*source, 4);
-  const HaloPlan plan = plan_halo(source->make(split.rows_of(1), false), split, 1);
+  const HaloPlan plan = plan_halo(*source, ScalarType::f64, split, 1);
   using testing::SizeIs;
   EXPECT_THAT(plan.wanted, ElementsAre(SizeIs(400), SizeIs(0), SizeIs(400), SizeIs(0)));
+  EXPECT_EQ(plan.generated, (Range{400, split.rows_of(1).size() - 400}));
+  EXPECT_EQ(plan.interior.rows(), 800);
   ASSERT_EQ(plan.boundaries.size(), 2);
   for (const Boundary& boundary : plan.boundaries) EXPECT_EQ(boundary.entries.rows(), 400);
 }

@@ -2,18 +2,25 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "base/names.hpp"
 #include "device/sparse/matrix.hpp"
+#include "kernels/sparse/matrices/generated_matrix.hpp"
 
 namespace clusterbench {
-
-enum class MatrixKind { stencil7, stencil27, banded, random, powerlaw, rmat };
 
 template <>
 inline constexpr auto enum_names<MatrixKind> =
     std::array{"stencil7", "stencil27", "banded", "random", "powerlaw", "rmat"};
+
+/// What a device needs to make a matrix itself.
+struct Formula {
+  GeneratedMatrix matrix;
+  std::span<const std::int64_t> block_entries;  ///< to which `matrix` points
+  std::int64_t reach = 0;                       ///< no entry is further from the diagonal
+};
 
 /// A matrix of which a rank can have any rows without making the others.
 class MatrixSource {
@@ -28,6 +35,12 @@ class MatrixSource {
   /// Generated values have imaginary parts if `as_complex`. Those of a file are what they are.
   [[nodiscard]] virtual Matrix make(Range range, bool as_complex) const = 0;
 
+  /// Empty for a file.
+  [[nodiscard]] virtual std::optional<Formula> formula() const { return std::nullopt; }
+
+  [[nodiscard]] std::int64_t entries_in(Range range) const {
+    return offset(range.end) - offset(range.begin);
+  }
   [[nodiscard]] std::int64_t nnz() const { return offset(rows); }
 
   std::string name;

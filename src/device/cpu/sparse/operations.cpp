@@ -60,14 +60,14 @@ class CpuSparse final : public SparseOperations {
  public:
   CpuSparse(HostQueue& queue, int threads) : queue_(queue), threads_(threads) {}
 
-  SparseTask prepare(SparseKernel /*kernel*/, const SparseCall& call) override {
+  PreparedCall prepare(SparseKernel /*kernel*/, const SparseCall& call) override {
     const auto work = std::make_shared<SparseTask>();
     queue_.submit([&] {
       *work = with_scalar<std::complex>(
           call.options.type, [&]<typename T>(T) { return prepare_as<T>(call, threads_); });
     });
     queue_.synchronize();
-    return [this, work] { queue_.submit([work] { (*work)(); }); };
+    return {[this, work] { queue_.submit([work] { (*work)(); }); }};
   }
 
   void pack(const Packing& packing) override {

@@ -151,6 +151,7 @@ void* LibraryCall::workspace(std::size_t bytes) {
                                   format_capacity(needed), format_capacity(device_.free_bytes())));
   }
   void* memory = workspaces_.emplace_back(device_.allocate(needed)).get();
+  workspace_bytes_ += needed;
   // cuSPARSE reads parts that it never wrote, which a sanitizer would report.
   device_.queue().fill(memory, std::byte{0}, needed);
   return memory;

@@ -29,7 +29,7 @@ void check_sparse(hipsparseStatus_t status, std::string_view doing = "the routin
 
 Owned<hipsparseHandle_t> open_sparse_library(hipStream_t stream);
 
-SparseTask prepare_with_library(hipsparseHandle_t handle, Device& device, const SparseCall& call);
+PreparedCall prepare_with_library(hipsparseHandle_t handle, Device& device, const SparseCall& call);
 
 /// Converts to the pointer that a function of any precision takes.
 struct Untyped {
@@ -108,6 +108,7 @@ class LibraryCall : public SparseCall {
 
   /// It is filled with zeros.
   void* workspace(std::size_t bytes);
+  [[nodiscard]] std::int64_t workspace_bytes() const { return workspace_bytes_; }
 
   /// `function(handle, arguments..., last...)`, with `last` left open. A tuple of four functions
   /// stands for the one of this call's precision.
@@ -168,6 +169,7 @@ class LibraryCall : public SparseCall {
 
   Device& device_;
   std::vector<std::shared_ptr<void>> workspaces_;
+  std::int64_t workspace_bytes_ = 0;
   std::vector<std::shared_ptr<void>> owned_;
 };
 

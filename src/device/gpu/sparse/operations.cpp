@@ -14,23 +14,25 @@ class GpuSparse final : public SparseOperations {
         stream_(stream_of(device.queue())),
         library_(open_sparse_library(stream_)) {}
 
-  SparseTask prepare(SparseKernel kernel, const SparseCall& call) override {
+  PreparedCall prepare(SparseKernel kernel, const SparseCall& call) override {
     if (kernel == SparseKernel::vendor) return prepare_with_library(library_.get(), device_, call);
     if (kernel == SparseKernel::cpu) throw failure("the cpu kernel does not run on a GPU");
     const CsrProduct product = call.as_csr_product();
     if (kernel == SparseKernel::naive) {
-      return [this, product] {
-        kernels::multiply_csr_naive(product, stream_);
-        check_launch();
-      };
+      return {[this, product] {
+                kernels::multiply_csr_naive(product, stream_);
+                check_launch();
+              },
+              0};
     }
     const Allocation plan = device_.allocate(kernels::csr_plan_bytes(product));
     kernels::plan_csr_tiles(product, plan.get(), stream_);
     check_launch();
-    return [this, product, plan] {
-      kernels::multiply_csr_tuned(product, plan.get(), stream_);
-      check_launch();
-    };
+    return {[this, product, plan] {
+              kernels::multiply_csr_tuned(product, plan.get(), stream_);
+              check_launch();
+            },
+            kernels::csr_plan_bytes(product)};
   }
 
   void pack(const Packing& packing) override {

@@ -176,11 +176,13 @@ SparseTask prepare_product(LibraryCall& call) {
                                                       : multiply_dense(call);
 }
 
-SparseTask prepare_with_library(hipsparseHandle_t handle, Device& device, const SparseCall& call) {
+PreparedCall prepare_with_library(hipsparseHandle_t handle, Device& device,
+                                  const SparseCall& call) {
   const std::string obstacle = vendor::sparse_obstacle(call);
   if (!obstacle.empty()) throw Unsupported(obstacle);
   const auto state = std::make_shared<LibraryCall>(handle, device, call);
-  return [state, task = prepare(*state, device)] { task(); };
+  const SparseTask task = prepare(*state, device);
+  return {[state, task] { task(); }, state->workspace_bytes()};
 }
 
 }  // namespace clusterbench::gpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/portability/host_device.hpp"
+
+namespace clusterbench {
+
+/// Hides where `value` came from. AMD's compiler then computes what follows from it on the spot,
+/// instead of ahead of a loop, in registers that it does not have.
+template <typename T>
+HOST_DEVICE T unhoisted(T value) {
+#ifdef __HIP_DEVICE_COMPILE__
+  asm volatile("" : "+v"(value));
+#endif
+  return value;
+}
+
+}  // namespace clusterbench

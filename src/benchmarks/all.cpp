@@ -5,6 +5,7 @@ namespace clusterbench {
 namespace {
 
 constexpr double quick_budget_seconds = 0.5;
+constexpr double quick_warmup_seconds = 0.05;
 
 /// An empty list lets everything through.
 bool is_listed(const std::vector<std::string>& list, const std::string& name) {
@@ -32,6 +33,9 @@ std::vector<Case> plan(const Arguments& arguments, const JobFacts& job) {
   }
   // Every device is measured before a transport can end the job.
   std::ranges::stable_sort(cases, {}, &Case::scope);
+  // Only the first case finds the device idle.
+  for (std::size_t i = 1; presets.front() == Preset::quick && i < cases.size(); ++i)
+    cases[i].warmup_seconds = quick_warmup_seconds;
   return cases;
 }
 

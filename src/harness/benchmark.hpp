@@ -30,6 +30,7 @@ struct Case {
       work;  ///< in cluster scope: the whole problem's, under the name of the rate that it makes
   std::optional<Sizing> sizing;            ///< in cluster scope
   std::optional<double> duration_seconds;  ///< to run for so long instead of being sampled
+  std::optional<double> warmup_seconds;    ///< if not the usual
   std::optional<double> budget_seconds;    ///< for sampling, if not the usual
   std::int64_t host_bytes = 0;             ///< needed beside the device's memory
   std::function<std::int64_t(Device&)> bytes_needed;

@@ -48,6 +48,7 @@ Result Runner::run(const Case& which, const RunListener& listener) {
   if (which.communicates() && !resources.can_connect)
     return skip(which, "the transport could not connect");
   for (Case sized = which;; sized = sized.smaller()) {
+    sized.warmup_seconds = which.warmup_seconds;
     sized.budget_seconds = which.budget_seconds;
     Trial trial(world_, resources.context, sized, sampling_, listener);
     const bool fits =

@@ -7,7 +7,6 @@
 namespace clusterbench {
 namespace {
 
-constexpr double warmup_seconds = 0.2;  // for an idle GPU to raise its clocks
 constexpr double least_seconds = 0.25;
 constexpr int least_samples = 3;
 constexpr int least_steady_samples = 5;
@@ -21,7 +20,7 @@ bool is_steady(const std::vector<double>& samples) {
 
 bool wants_more_warmup(const Sampling& sampling, int runs, double elapsed_seconds) {
   if (sampling.warmup) return runs < *sampling.warmup;
-  return runs == 0 || elapsed_seconds < warmup_seconds;
+  return runs == 0 || elapsed_seconds < sampling.warmup_seconds;
 }
 
 bool wants_more_samples(const Sampling& sampling, const std::vector<double>& samples,

@@ -13,6 +13,7 @@ inline constexpr int max_iterations = 100'000;
 struct Sampling {
   std::optional<int> iterations;
   std::optional<int> warmup;
+  double warmup_seconds = 0.2;  ///< for an idle GPU to raise its clocks
   double budget_seconds = 3;
   bool fills_budget = false;  ///< it goes on although the median is known, to keep up the load
 };

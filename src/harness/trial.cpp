@@ -26,6 +26,7 @@ Trial::Trial(const Group& world, const DeviceContext& context, const Case& which
       sampling_(sampling),
       listener_(listener),
       outcome_{.rank = world.rank(), .status = Status::skipped} {
+  sampling_.warmup_seconds = which.warmup_seconds.value_or(sampling.warmup_seconds);
   sampling_.budget_seconds = which.budget_seconds.value_or(sampling.budget_seconds);
 }
 

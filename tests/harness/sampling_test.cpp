@@ -23,6 +23,7 @@ TEST(StoppingRule, WarmsUpAtLeastOnce) {
   EXPECT_TRUE(wants_more_warmup({}, 0, 100));
   EXPECT_TRUE(wants_more_warmup({}, 50, 0.01));
   EXPECT_FALSE(wants_more_warmup({}, 1, 1));
+  EXPECT_FALSE(wants_more_warmup({.warmup_seconds = 0.005}, 50, 0.01));
 }
 
 TEST(StoppingRule, StopsWhenSteadyOrOutOfTime) {

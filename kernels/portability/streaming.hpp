@@ -6,17 +6,43 @@
 
 namespace clusterbench::kernels {
 
+#ifdef __CUDACC__
+/// NVIDIA's loads with a hint for the caches take only built-in types.
+template <typename T, typename Load>
+__device__ T load_as_words(const T* address, Load load) {
+  using Long = std::conditional_t<sizeof(T) == 8, long long, longlong2>;
+  using Words = std::conditional_t<sizeof(T) == 2, unsigned short,
+                                   std::conditional_t<sizeof(T) == 4, int, Long>>;
+  static_assert(sizeof(Words) == sizeof(T) && alignof(Words) == alignof(T));
+  const Words words = load(reinterpret_cast<const Words*>(address));
+  T value;
+  memcpy(&value, &words, sizeof(T));
+  return value;
+}
+#endif
+
+/// Starts to bring the 32 bytes around `address` into the nearest cache, where there is a way.
+__device__ inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDACC__
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#endif
+}
+
+/// Loads a value that other blocks will need again, but this one will not.
+template <typename T>
+__device__ T load_past_l1(const T* address) {
+#ifdef __CUDACC__
+  return load_as_words(address, [](const auto* words) { return __ldcg(words); });
+#else
+  return *address;
+#endif
+}
+
 /// Loads a value that will not be needed again, so that the caches drop it first.
 template <typename T>
 __device__ T load_once(const T* address) {
 #if defined(__CUDACC__)
-  using Words = std::conditional_t<sizeof(T) == 4, int,
-                                   std::conditional_t<sizeof(T) == 8, long long, longlong2>>;
-  static_assert(sizeof(Words) == sizeof(T) && alignof(Words) == alignof(T));
-  const Words words = __ldcs(reinterpret_cast<const Words*>(address));
-  T value;
-  memcpy(&value, &words, sizeof(T));
-  return value;
+  return load_as_words(address, [](const auto* words) { return __ldcs(words); });
 #elif defined(__HIP__)
   if constexpr (std::is_arithmetic_v<T>) {
     return __builtin_nontemporal_load(address);

@@ -3,16 +3,30 @@
 
 #include <hip/hip_runtime_api.h>
 
-#include "kernels/sparse/product.hpp"
+#include "kernels/sparse/sweep/source.hpp"
 
 namespace clusterbench::kernels {
 
 void multiply_csr_naive(const CsrProduct& product, hipStream_t stream);
 
-/// The tuned product works in a plan of this size, which `plan_csr_tiles` fills for one pattern.
+/// The product by tiles works in a plan of this size, which `plan_csr_tiles` fills for one pattern.
 std::int64_t csr_plan_bytes(const CsrProduct& product);
 void plan_csr_tiles(const CsrProduct& product, void* plan, hipStream_t stream);
-void multiply_csr_tuned(const CsrProduct& product, void* plan, hipStream_t stream);
+void multiply_csr_tiles(const CsrProduct& product, void* plan, hipStream_t stream);
+
+/// For entries picked at random: 1 if none shortly before it needs the same cache line of x, or 0.
+void sample_new_lines(const CsrProduct& product, std::uint8_t* is_new, int samples,
+                      hipStream_t stream);
+
+/// The analysis for the sweep. The marks give the layout its `starts` and `order`. There is a key
+/// of 64 bits for each entry, and once they are sorted, they give it the rest.
+void mark_slots(const CsrProduct& product, sweep::Mark* marks, hipStream_t stream);
+void make_sweep_keys(const CsrProduct& product, const sweep::Layout& layout, void* keys,
+                     hipStream_t stream);
+void fill_sweep(const CsrProduct& product, const sweep::Layout& layout, const void* sorted_keys,
+                hipStream_t stream);
+
+void multiply_csr_sweep(const CsrProduct& product, const sweep::Layout& layout, hipStream_t stream);
 
 void pack_entries(const Packing& packing, hipStream_t stream);
 

@@ -64,6 +64,12 @@ class Sparse(ProgramTest):
         self.assertEqual([rank["counters"]["halo_bytes"] for rank in cluster["per_rank"]], [3200, 6400, 6400, 3200])
         self.assertAlmostEqual(cluster["check"]["imbalance"], 1, places=2)
 
+    def test_the_memory_of_an_analysis_is_reported_for_all_of_a_ranks_parts(self):
+        # A stand-in GPU claims a byte for each entry.
+        local, cluster = self.report_of(f"{ON_STAND_INS} --size 1000", 2, program=FAULTY)["results"]
+        for result, kept in ((local, 6400), (cluster, 3200)):
+            self.assertEqual([rank["counters"]["analysis_bytes"] for rank in result["per_rank"]], [kept, kept])
+
     def test_generated_matrices_stay_as_they_were_released(self):
         sums = dict(stencil7=3453.094607, stencil27=3453.282603, banded=3448.364489, random=3450.977646, powerlaw=3448.363607, rmat=3450.650677)
         for result in self.report_of(f"{ON_CPU} --size 1000 --matrix {','.join(sums)}", 3)["results"]:

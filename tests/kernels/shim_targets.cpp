@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "device/cpu/host_queue.hpp"
+#include "device/gpu/sparse/own_products.hpp"
 #include "kernels/contract.hpp"
 #include "kernels/elements/launchers.hpp"
 #include "kernels/math/launchers.hpp"
@@ -44,7 +45,8 @@ class ShimDevice final : public DeviceDecorator,
  private:
   template <typename Launcher, typename... Arguments>
   void submit(Launcher launcher, const Arguments&... arguments) {
-    dynamic_cast<HostQueue&>(queue()).submit([=] { launcher(arguments..., nullptr); });
+    dynamic_cast<HostQueue&>(queue()).submit(
+        [=, call = std::move(launcher)] { call(arguments..., nullptr); });
   }
 
   void fill(ElementType type, const Panel& panel, const RandomOperand& source) override {
@@ -97,12 +99,10 @@ class ShimDevice final : public DeviceDecorator,
   void merge(const Merge& merge) override { submit(kernels::merge_runs, merge); }
 
   PreparedCall prepare(SparseKernel kernel, const SparseCall& call) override {
-    const CsrProduct product = call.as_csr_product();
-    if (kernel == SparseKernel::naive)
-      return {[=, this] { submit(kernels::multiply_csr_naive, product); }};
-    const Allocation plan = allocate(kernels::csr_plan_bytes(product));
-    submit(kernels::plan_csr_tiles, product, plan.get());
-    return {[=, this] { submit(kernels::multiply_csr_tuned, product, plan.get()); }};
+    // A device this small takes the sweep for a few thousand entries.
+    const gpu::KernelTarget target{*this, 2, 7 << 10,
+                                   [this](const auto& launcher) { submit(launcher); }};
+    return gpu::prepare_own_product(target, kernel, call.as_csr_product());
   }
 
   void pack(const Packing& packing) override { submit(kernels::pack_entries, packing); }

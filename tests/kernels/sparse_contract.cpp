@@ -28,7 +28,11 @@ class Sparse : public Contract {
 
   /// Small whole numbers make every order of summation exact.
   void expect_multiplies(const std::vector<std::int64_t>& lengths, const SparseOptions& options) {
-    const std::int64_t cols = std::ranges::max(lengths) + dice_.roll(1, 50);
+    expect_multiplies(lengths, std::ranges::max(lengths) + dice_.roll(1, 50), options);
+  }
+
+  SparseProblem expect_multiplies(const std::vector<std::int64_t>& lengths, std::int64_t cols,
+                                  const SparseOptions& options) {
     SparseProblem problem{{&find_routine("csrmv"), options}};
     problem.a = whole_matrix(lengths, cols, is_complex(options.type), dice_);
     problem.x = whole_vector(cols, is_complex(options.type), dice_);
@@ -40,6 +44,18 @@ class Sparse : public Contract {
           << name_of(kernel) << ", " << name_of(options.type) << ", " << name_of(options.index)
           << ", " << lengths.size() << " rows, " << problem.a->nnz() << " entries";
     }
+    return problem;
+  }
+
+  /// Only the sweep keeps a copy of the entries.
+  bool takes_the_sweep(const SparseProblem& problem) {
+    return SparseRun(device(), SparseKernel::tuned, problem).analysis().bytes >
+           problem.a->nnz() * size_of(problem.options.type);
+  }
+
+  /// Enough for the sweep on this device.
+  std::int64_t many_entries() {
+    return engine() == Engine::gpu ? device().facts().compute_units.value_or(1) * 50'000 : 3200;
   }
 
   /// Each routine in each precision, with the options that it takes set at random.
@@ -160,6 +176,44 @@ TEST_P(Sparse, MultipliesRowsThatEndAtTheEdgesOfTiles) {
   for (const std::int64_t length : {1, 7, 27, 32, 33, 70}) {
     expect_multiplies(std::vector(static_cast<std::size_t>(5000 / length), length), {});
   }
+}
+
+TEST_P(Sparse, SweepsScatteredRowsOfAnyLength) {
+  if (engine() == Engine::host) GTEST_SKIP() << "the sweep is a GPU's kernel";
+  for (const ScalarType type : scalar_types) {
+    // One row fills whole blocks, as does a stretch of empty ones.
+    std::vector<std::int64_t> lengths(type == ScalarType::c64 ? 600 : 0);
+    for (std::int64_t entries = 0; entries < many_entries(); entries += lengths.back())
+      lengths.push_back(dice_.roll(0, 1 << dice_.roll(0, 8)));
+    at(lengths, dice_.roll(0, std::ssize(lengths) - 1)) = many_entries() / 2;
+    const SparseOptions options{type,
+                                static_cast<IndexType>(static_cast<int>(type) % 3),
+                                static_cast<int>(dice_.roll(0, 1)),
+                                {-2, is_complex(type) ? 3.0 : 0},
+                                is_single(type) ? 0.0 : 2.0};
+    EXPECT_TRUE(takes_the_sweep(expect_multiplies(lengths, many_entries() + 100'000, options)));
+  }
+}
+
+TEST_P(Sparse, SweepsOnlyScatteredMatricesAndAlwaysToTheSameBits) {
+  if (engine() == Engine::host) GTEST_SKIP() << "the sweep is a GPU's kernel";
+  const auto problem_of = [](const Recipe& recipe) {
+    return make_problem(usual_request(find_routine("csrmv")),
+                        generated_source(recipe)->make({0, recipe.rows}, false), max_dimension);
+  };
+  EXPECT_FALSE(takes_the_sweep(problem_of({MatrixKind::banded, many_entries() / 32})));
+  // Every third entry moves next to the one before, so the two compete for a step.
+  SparseProblem problem = problem_of({MatrixKind::powerlaw, many_entries() / 8, 1 << 18});
+  std::int64_t entry = 0;
+  problem.a->for_each([&](std::int64_t row, std::int64_t, Complex) {
+    if (entry > problem.a->offsets[row] && entry % 3 == 0)
+      problem.a->columns[entry] = problem.a->columns[entry - 1] + 1;
+    ++entry;
+  });
+  EXPECT_TRUE(takes_the_sweep(problem));
+  const SparseAnswer answer = answer_to(problem, SparseKernel::tuned);
+  EXPECT_EQ(check_answer(problem, answer).fault, "");
+  EXPECT_TRUE(answer_to(problem, SparseKernel::tuned).values == answer.values);
 }
 
 TEST_P(Sparse, ScalesYIfThereAreNoEntries) {

@@ -108,6 +108,7 @@ class FaultySparse final : public SparseOperations {
 
   PreparedCall prepare(SparseKernel kernel, const SparseCall& call) override {
     PreparedCall prepared = inner_.prepare(kernel, call);
+    prepared.analysis_bytes = call.a.nnz;
     if (call.options.type != ScalarType::f64) return prepared;
     if (has("unsupported")) throw Unsupported("injected lack");
     const std::span out = call.c.values != nullptr ? doubles(call.c.values, call.c.nnz)

@@ -83,7 +83,7 @@ class GpuDevice final : public Device {
   }
 
   SparseOperations& sparse() override {
-    if (!sparse_) sparse_ = make_sparse(*this);
+    if (!sparse_) sparse_ = make_sparse(*this, shared_bytes_per_block(index_));
     return *sparse_;
   }
 

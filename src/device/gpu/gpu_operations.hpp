@@ -10,9 +10,9 @@ namespace clusterbench::gpu {
 std::unique_ptr<DenseOperations> make_dense(Device& device);
 std::unique_ptr<ElementOperations> make_elements(Queue& queue);
 std::unique_ptr<MathOperations> make_math(Queue& queue);
-std::unique_ptr<SparseOperations> make_sparse(Device& device);
 
 /// `shared_bytes` is the most shared memory that a block of threads can have.
 std::unique_ptr<SortOperations> make_sorting(Queue& queue, std::int64_t shared_bytes);
+std::unique_ptr<SparseOperations> make_sparse(Device& device, std::int64_t shared_bytes);
 
 }  // namespace clusterbench::gpu

@@ -1,6 +1,9 @@
+#include <set>
+
 #include "benchmarks/catalog.hpp"
 #include "benchmarks/sparse/halo_plan.hpp"
 #include "benchmarks/sparse/workload.hpp"
+#include "kernels/sparse/sweep/blocks.hpp"
 #include "support/sparse_inputs.hpp"
 
 namespace clusterbench::test {
@@ -100,6 +103,39 @@ TEST(HaloPlan, OfAStencilIsAPlaneFromEachNeighbour) {
   EXPECT_EQ(plan.interior.rows(), 800);
   ASSERT_EQ(plan.boundaries.size(), 2);
   for (const Boundary& boundary : plan.boundaries) EXPECT_EQ(boundary.entries.rows(), 400);
+}
+
+TEST(SweepBlocks, CoverTheSlotsFitInSharedMemoryAndStartWithTheLargest) {
+  Dice dice(5);
+  for (int round = 0; round < 100; ++round) {
+    std::vector<sweep::Mark> marks{{0, 0, 0}};
+    for (std::int64_t left = dice.roll(1, 500); left > 0; --left) {
+      const sweep::Mark last = marks.back();
+      marks.push_back(
+          {last.slot + (left > 1 ? sweep::mark_spacing : dice.roll(1, sweep::mark_spacing)),
+           last.row, last.entry + dice.roll(0, 1 << dice.roll(0, 11))});
+    }
+    const auto most_slots = static_cast<int>(dice.roll(sweep::mark_spacing, 2000));
+    const auto [starts, order] = sweep::cut_into_blocks(marks, most_slots, dice.roll(1, 20));
+    EXPECT_EQ((Range{starts.front().slot, starts.back().slot}), (Range{0, marks.back().slot}));
+    EXPECT_EQ(std::set(order.begin(), order.end()).size() + 1, starts.size());
+    std::int64_t larger = INT64_MAX;
+    for (const std::int32_t block : order) {
+      const std::int64_t slots = at(starts, block + 1).slot - at(starts, block).slot;
+      const std::int64_t size = slots + at(starts, block + 1).entry - at(starts, block).entry;
+      EXPECT_TRUE(slots > 0 && slots <= most_slots) << slots;
+      EXPECT_LE(size, larger);
+      larger = size;
+    }
+  }
+}
+
+TEST(SweepBlocks, OfEvenRowsMakeWholeWaves) {
+  std::vector<sweep::Mark> marks;
+  for (std::int64_t slot = 0; slot <= 7'000'000; slot += sweep::mark_spacing)
+    marks.push_back({slot, slot, 10 * slot});
+  EXPECT_THAT(sweep::cut_into_blocks(marks, 16384, 132).order.size(),
+              AllOf(testing::Gt(4 * 128), testing::Le(4 * 132)));
 }
 
 TEST(SparseWork, IsCountedAsHipsparseBenchDoes) {

@@ -2,22 +2,17 @@
 //
 // Think of one list that holds each row's entries and then a mark for its end: the merge path of
 // Merrill and Garland. A tile is a fixed length of that list. Its block streams the entries,
-// multiplies them into shared memory, and sums each row there. What a tile holds of a row that ends
-// in a later one is its carry, which a second kernel adds. No sum depends on the order of blocks.
+// multiplies them into shared memory, and sums each row there.
 #include "kernels/portability/launch.hpp"
 #include "kernels/portability/occupancy.hpp"
 #include "kernels/portability/streaming.hpp"
-#include "kernels/portability/warp.hpp"
+#include "kernels/sparse/carries.hpp"
 #include "kernels/sparse/launchers.hpp"
-#include "kernels/sparse/typed_product.hpp"
 
 namespace clusterbench::kernels {
 namespace {
 
 constexpr int threads = 256;
-
-/// A thread sums at most this many terms of a row. A warp takes over a row that has more.
-constexpr int most_serial_terms = 32;
 
 /// Wide indices and complex values need more registers than full occupancy leaves.
 template <typename Product>
@@ -25,7 +20,7 @@ template <typename Product>
                                                                 threads);
 
 template <typename T>
-struct Tiles {
+struct Tiles : Parts<T> {
   /// The most whose loads fit in the 32 registers that a thread has at full occupancy.
   static constexpr int per_thread = sizeof(T) > 8 ? 3 : 6;
   static constexpr int length = threads * per_thread;
@@ -35,53 +30,18 @@ struct Tiles {
   }
 
   Tiles(const CsrProduct& product, void* plan)
-      : count(count_for(product)),
-        carries(static_cast<T*>(plan)),
-        first_rows(reinterpret_cast<std::int32_t*>(carries + count)) {}
-
-  std::int64_t count;
-  T* carries;
-  std::int32_t* first_rows;  ///< the rows that end before each tile, and before the end
+      : Parts<T>{count_for(product), static_cast<T*>(plan),
+                 reinterpret_cast<std::int32_t*>(static_cast<T*>(plan) + count_for(product))} {}
 };
-
-/// Items that are too much for one thread, noted in shared memory for whole warps.
-template <int Capacity>
-struct Backlog {
-  int count;
-  int items[Capacity];
-
-  __device__ void add(int item) { items[atomicAdd(&count, 1)] = item; }
-
-  /// Comes after a barrier. All lanes of a warp get the same item.
-  template <typename Action>
-  __device__ void share_out(Action action) const {
-    for (int i = thread_in_block() / warp_width(); i < count; i += threads / warp_width()) {
-      action(items[i]);
-    }
-  }
-};
-
-template <typename T, typename Index>
-__device__ T strided_sum(const T* terms, Index begin, Index end, int stride) {
-  T sum{};
-  for (Index i = begin; i < end; i += stride) sum += terms[i];
-  return sum;
-}
 
 template <typename Product, typename T = typename Product::Value>
 __global__ void plan_kernel(Product product, Tiles<T> tiles) {
   const std::int64_t tile = thread_in_grid();
   if (tile > tiles.count) return;
-  std::int64_t low = 0;
-  for (std::int64_t high = product.rows; low < high;) {
-    const std::int64_t row = (low + high) / 2;
-    if (product.offset(row + 1) + row < tile * Tiles<T>::length) {
-      low = row + 1;
-    } else {
-      high = row;
-    }
-  }
-  tiles.first_rows[tile] = static_cast<std::int32_t>(low);
+  tiles.first_rows[tile] =
+      static_cast<std::int32_t>(first_where<std::int64_t>(0, product.rows, [&](std::int64_t row) {
+        return product.offset(row + 1) + row >= tile * Tiles<T>::length;
+      }));
 }
 
 template <typename Product, typename T = typename Product::Value>
@@ -92,7 +52,7 @@ __global__ void LAUNCH_BOUNDS(threads, resident_blocks<Product>)
   __shared__ T terms[length];
   // Segment i is terms[bounds[i]] up to terms[bounds[i + 1]]. The last one is the carry.
   __shared__ std::int16_t bounds[length + 2];
-  __shared__ Backlog<length / most_serial_terms> long_segments;
+  __shared__ Backlog<threads, length / most_serial_terms> long_segments;
 
   const int thread = thread_in_block();
   const std::int64_t tile = blockIdx.x;
@@ -117,6 +77,7 @@ __global__ void LAUNCH_BOUNDS(threads, resident_blocks<Product>)
     const int entry = thread + i * threads;
     if (entry < entries) values[i] = load_once(own_values + entry);
   }
+#pragma unroll 1  // Unrolled, it would push the values out of their registers.
   for (int row = thread; row < rows; row += threads) {
     bounds[row + 1] = static_cast<std::int16_t>(product.offset(first_row + row + 1) - first_entry);
   }
@@ -142,57 +103,8 @@ __global__ void LAUNCH_BOUNDS(threads, resident_blocks<Product>)
       tiles.carries[tile] = sum;
     }
   };
-  // The fewer the rows, the more lanes sum each.
-  int shift = 0;
-  while (shift < 3 && (rows + 1) << (shift + 1) <= threads) ++shift;
-  const int lanes = 1 << shift;
-  for (int first = 0; first <= rows; first += threads >> shift) {
-    const int segment = first + (thread >> shift);
-    const int part = thread & (lanes - 1);
-    const int begin = segment <= rows ? bounds[segment] : 0;
-    const int end = segment <= rows ? bounds[segment + 1] : 0;
-    const bool is_long = end - begin > most_serial_terms << shift;
-    T sum = is_long ? T{} : strided_sum(terms, begin + part, end, lanes);
-    for (int mask = lanes / 2; mask > 0; mask /= 2) sum += shuffle_xor(sum, mask);
-    if (part == 0 && segment <= rows) is_long ? long_segments.add(segment) : finish(segment, sum);
-  }
-  __syncthreads();
-  long_segments.share_out([&](int segment) {
-    const T sum = warp_sum(
-        strided_sum<T, int>(terms, bounds[segment] + lane(), bounds[segment + 1], warp_width()));
-    if (lane() == 0) finish(segment, sum);
-  });
-}
-
-/// A thread for each tile. Of the tiles that carry into one row, the first adds for all.
-template <typename Product, typename T = typename Product::Value>
-__global__ void carry_kernel(Product product, Tiles<T> tiles) {
-  __shared__ Backlog<threads> long_runs;
-  if (thread_in_block() == 0) long_runs.count = 0;
-  __syncthreads();
-
-  const auto last_tile_of = [&](std::int64_t row) {
-    return (product.offset(row + 1) + row) / Tiles<T>::length;
-  };
-  if (const std::int64_t tile = thread_in_grid(); tile + 1 < tiles.count) {
-    const std::int64_t row = tiles.first_rows[tile + 1];
-    if (tile == 0 || tiles.first_rows[tile] != row) {
-      const std::int64_t end = last_tile_of(row);
-      if (end - tile > most_serial_terms) {
-        long_runs.add(thread_in_block());
-      } else {
-        product.y[row] += strided_sum(tiles.carries, tile, end, 1) * product.alpha;
-      }
-    }
-  }
-  __syncthreads();
-  long_runs.share_out([&](int thread) {
-    const std::int64_t tile = std::int64_t{blockIdx.x} * threads + thread;
-    const std::int64_t row = tiles.first_rows[tile + 1];
-    const T sum =
-        warp_sum(strided_sum(tiles.carries, tile + lane(), last_tile_of(row), warp_width()));
-    if (lane() == 0) product.y[row] += sum * product.alpha;
-  });
+  sum_segments(
+      terms, rows, long_segments, [&](int segment) { return bounds[segment]; }, finish);
 }
 
 }  // namespace
@@ -210,12 +122,11 @@ void plan_csr_tiles(const CsrProduct& product, void* plan, hipStream_t stream) {
   });
 }
 
-void multiply_csr_tuned(const CsrProduct& product, void* plan, hipStream_t stream) {
+void multiply_csr_tiles(const CsrProduct& product, void* plan, hipStream_t stream) {
   with_types(product, [&]<typename Product>(const Product& typed) {
     const Tiles<typename Product::Value> tiles(product, plan);
     launch(tile_kernel<Product>, tiles.count, threads, stream, typed, tiles);
-    launch(carry_kernel<Product>, ceil_div(tiles.count - 1, threads), threads, stream, typed,
-           tiles);
+    add_carries(typed, tiles, stream);
   });
 }
 

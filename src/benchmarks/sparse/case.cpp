@@ -140,13 +140,14 @@ Case make_sparse_case(const SparseSetting& setting) {
   const Share share(setting);
   const Footprint footprint = footprint_of(setting, share);
   const MatrixSource& source = *setting.source;
+  const auto make = setting.scope == Scope::local ? make_local_sparse : make_cluster_sparse;
   Case made{.benchmark = "sparse",
             .scope = setting.scope,
             .params = params_of(setting),
             .description = describe_sparse(setting),
             .host_bytes = footprint.host,
             .bytes_needed = [footprint](Device&) { return footprint.device; },
-            .make = [setting](Device& device) { return make_sparse_workload(device, setting); }};
+            .make = [setting, make](Device& device) { return make(device, setting); }};
   for (const std::string& obstacle : {scope_obstacle(setting), kernel_obstacle(setting),
                                       routine_obstacle(setting.request, source.rows, source.cols),
                                       entries_obstacle(setting, share)}) {

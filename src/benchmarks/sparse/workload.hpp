@@ -27,6 +27,11 @@ struct SparseSetting {
   [[nodiscard]] bool is_made_on_device() const { return is_plain_csrmv() && source->formula(); }
 };
 
+/// Exact in the setting's type.
+Matrix host_rows(const SparseSetting& setting, Range rows);
+
+Verification verification_of(const SparseVerdict& verdict, Fields evidence);
+
 /// The work of csrmv on `rows` by `cols` with `nnz` entries.
 Numbers product_work(const SparseSetting& setting, std::int64_t rows, std::int64_t cols,
                      std::int64_t nnz);
@@ -34,6 +39,7 @@ Numbers product_work(const SparseSetting& setting, std::int64_t rows, std::int64
 /// What is left for an operand whose size shows only once the matrix is there.
 std::int64_t room_in_entries(const MemoryBudget& budget, const SparseRequest& request);
 
-std::unique_ptr<Workload> make_sparse_workload(Device& device, const SparseSetting& setting);
+std::unique_ptr<Workload> make_local_sparse(Device& device, const SparseSetting& setting);
+std::unique_ptr<Workload> make_cluster_sparse(Device& device, const SparseSetting& setting);
 
 }  // namespace clusterbench

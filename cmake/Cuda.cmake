@@ -13,7 +13,7 @@ find_package(CUDAToolkit REQUIRED)
 
 # A fixed list, not `native`: login nodes have no GPU. The newest entry also carries PTX.
 if(use_default_architectures)
-  set(architectures 75-real 80-real 86-real)
+  set(architectures 75-real 80-real 86-real 89-real)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
     list(PREPEND architectures 70-real)
   endif()
@@ -37,7 +37,8 @@ set(gpu_language CUDA)
 target_include_directories(gpu_runtime INTERFACE ${PROJECT_SOURCE_DIR}/kernels/portability/cuda)
 target_link_libraries(gpu_runtime INTERFACE CUDA::cudart_static)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
-target_link_libraries(gpu_blas INTERFACE CUDA::cublas)
+target_link_libraries(gpu_blas INTERFACE CUDA::cublas CUDA::cublasLt)
+set(has_blas_lt ON)
 target_link_libraries(gpu_sparse INTERFACE CUDA::cusparse)
 
 set(nccl_hints ${NCCL_ROOT} ENV NCCL_ROOT ENV NCCL_HOME ${CUDAToolkit_LIBRARY_DIR}/..)
@@ -45,4 +46,4 @@ find_path(CLUSTERBENCH_CCL_INCLUDE nccl.h HINTS ${nccl_hints} PATH_SUFFIXES incl
 find_library(CLUSTERBENCH_CCL_LIBRARY nccl HINTS ${nccl_hints} PATH_SUFFIXES lib lib64)
 
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
-set(gpu_summary "CUDA ${CUDAToolkit_VERSION} with cuBLAS, cuSPARSE and CUB, for ${architectures}")
+set(gpu_summary "CUDA ${CUDAToolkit_VERSION} with cuBLAS, cuBLASLt, cuSPARSE and CUB, for ${architectures}")

@@ -1,12 +1,14 @@
 # The plain headers and plans, which the CPU backend and the tests share with the kernels.
-add_library(kernel_plans STATIC sort/pass_plan.cpp sparse/sweep/blocks.cpp)
+add_library(kernel_plans STATIC matmul/planner.cpp matmul/tile_options.cpp sort/pass_plan.cpp
+  sparse/sweep/blocks.cpp)
 target_include_directories(kernel_plans PUBLIC ${PROJECT_SOURCE_DIR})
 
 # These need no vendor's library, so the tests also run them on the host.
 set(kernel_sources elements/elements.hip math/math.hip matmul/check.hip matmul/fill.hip
-  matmul/ladder.hip matmul/tuned.hip sort/merge.hip sort/naive.hip sort/radix/radix.hip
-  sort/tuned.hip sparse/naive.hip sparse/pack.hip sparse/sweep/analysis.hip
-  sparse/sweep/product.hip sparse/tiles.hip)
+  matmul/ladder.hip matmul/mma/mma.hip matmul/partial_sums.hip matmul/tuned.hip
+  sort/merge.hip sort/naive.hip sort/radix/radix.hip sort/tuned.hip
+  sparse/naive.hip sparse/pack.hip sparse/sweep/analysis.hip sparse/sweep/product.hip
+  sparse/tiles.hip)
 list(TRANSFORM kernel_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(kernel_sources ${kernel_sources} PARENT_SCOPE)
 

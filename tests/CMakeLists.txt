@@ -50,14 +50,14 @@ add_suite(contract_gpu contract_tests --gtest_filter=*/gpu*)
 
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
 set(two_form_sources ${kernel_sources})
-list(FILTER two_form_sources INCLUDE REGEX "/(matmul|sort)/tuned.hip$")
+list(FILTER two_form_sources INCLUDE REGEX "/((matmul|sort)/tuned|mma).hip$")
 list(REMOVE_ITEM kernel_sources ${two_form_sources})
 file(GLOB shim_sources CONFIGURE_DEPENDS kernels/shim_*.cpp support/shim/*.cpp)
 add_library(shim OBJECT ${shim_sources} ${kernel_sources}
   ${PROJECT_SOURCE_DIR}/src/device/gpu/sparse/own_products.cpp)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_include_directories(shim BEFORE PUBLIC support/shim)
-target_compile_options(shim PUBLIC ${sanitizers} -Wno-unknown-pragmas)
+target_compile_options(shim PUBLIC ${sanitizers} -Wno-unknown-pragmas -Wno-psabi)
 target_link_options(shim PUBLIC ${sanitizers})
 target_link_libraries(shim PUBLIC support Boost::context)
 # These kernels have AMD's form, and NVIDIA's with asynchronous copies and padded shared memory.

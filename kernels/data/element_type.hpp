@@ -9,7 +9,7 @@
 namespace clusterbench {
 
 /// The type of a product's operands. Those from tf32 on are narrow: their sums have a wider type.
-enum class ElementType { f32, f64, i32, tf32, f16, bf16, i8 };
+enum class ElementType { f32, f64, i32, tf32, f16, bf16, i8, fp8 };
 
 /// The type of the sums, and so of C.
 template <typename T>
@@ -43,6 +43,7 @@ constexpr auto with_type(ElementType type, Action&& action) {
   if (type == ElementType::tf32) return action(Tf32{});
   if (type == ElementType::f16) return action(F16{});
   if (type == ElementType::bf16) return action(Bf16{});
+  if (type == ElementType::fp8) return action(Fp8{});
   return action(std::int8_t{});
 }
 

@@ -35,11 +35,18 @@ struct NarrowFloat {
   static constexpr std::uint32_t magnitude_mask = (1U << sign_position) - 1;
   /// Lines the fraction up with an f32's.
   static constexpr int shift = 23 - (sign_position - ExponentBits);
-  static constexpr float bias_factor = ExponentBits == 5 ? 0x1p112F : 1;
+  static constexpr float bias_factor = ExponentBits == 4   ? 0x1p120F
+                                       : ExponentBits == 5 ? 0x1p112F
+                                                           : 1;
 };
 
 using Tf32 = NarrowFloat<std::uint32_t, 11, 8>;
 using F16 = NarrowFloat<std::uint16_t, 11, 5>;
 using Bf16 = NarrowFloat<std::uint16_t, 8, 8>;
+using Fp8 = NarrowFloat<std::uint8_t, 4, 4>;  ///< the Open Compute Project's E4M3
+
+/// gfx942 has an E4M3 whose exponent's bias is larger by one, so it reads every Fp8 as half its
+/// value. Its products are multiplied by this. Its NaN is our -0, which no input is.
+inline constexpr float gfx942_fp8_scale = 4;
 
 }  // namespace clusterbench

@@ -30,8 +30,8 @@ struct Panel {
   }
 };
 
-/// A row-major part of C, in the type of the sums. A product of a narrow type may overwrite the
-/// padding of a row, up to `padded_extent`.
+/// A row-major part of C, in the type of the sums. A product may overwrite the padding of a row
+/// up to a multiple of 16 bytes, and for a narrow type up to `padded_extent`.
 struct Block {
   void* data = nullptr;
   std::int64_t rows = 0;
@@ -63,12 +63,13 @@ struct Product {
 /// A random operand as a function of the global index, seen from an origin inside it.
 struct RandomOperand {
   std::uint64_t key = 0;
-  std::int32_t integer_limit = 1;
+  std::int32_t integer_limit = 0;  ///< values are whole up to this; if it is 0, real below 1
+  std::uint32_t zero_mask = 0;     ///< a whole value is 0 unless its random bits miss this mask
   std::int64_t first_outer = 0;
   std::int64_t first_depth = 0;
 
   [[nodiscard]] HOST_DEVICE RandomOperand from(std::int64_t outer, std::int64_t depth) const {
-    return {key, integer_limit, first_outer + outer, first_depth + depth};
+    return {key, integer_limit, zero_mask, first_outer + outer, first_depth + depth};
   }
 
   /// A value that T holds exactly, already widened.
@@ -76,11 +77,11 @@ struct RandomOperand {
   [[nodiscard]] HOST_DEVICE Sum<T> at(std::int64_t outer, std::int64_t depth) const {
     const auto index =
         static_cast<std::uint64_t>((first_outer + outer) << 32 | (first_depth + depth));
-    if constexpr (std::is_integral_v<T>) {
-      return uniform_integer(random_bits(key, index), integer_limit);
-    } else {
-      return uniform_real<Sum<T>, precision_of<T>()>(random_bits(key, index));
+    const std::uint64_t bits = random_bits(key, index);
+    if constexpr (!std::is_integral_v<T>) {
+      if (integer_limit == 0) return uniform_real<Sum<T>, precision_of<T>()>(bits);
     }
+    return static_cast<Sum<T>>((bits & zero_mask) == 0 ? uniform_integer(bits, integer_limit) : 0);
   }
 };
 

@@ -17,13 +17,21 @@ inline constexpr bool has_async_copy = true;
 inline constexpr bool has_async_copy = false;
 #endif
 
-/// Starts a copy from device to shared memory. It has landed once its batch has been awaited.
+/// Starts a copy from device to shared memory, if it is `wanted`. It has landed once its batch has
+/// been awaited.
 template <typename T>
-__device__ void start_copy(Pack<T>* shared, const Pack<T>* global) {
-#ifdef CLUSTERBENCH_ASYNC_COPY
-  __pipeline_memcpy_async(shared, global, sizeof(Pack<T>));
+__device__ void start_copy(Pack<T>* shared, const Pack<T>* global, bool wanted) {
+#if defined(CLUSTERBENCH_ASYNC_COPY) && defined(__CUDACC__)
+  // A branch would keep the compiler from mixing the copies in among the arithmetic.
+  asm volatile(
+      "{ .reg .pred wanted; setp.ne.b32 wanted, %2, 0; @wanted cp.async.cg.shared.global [%0], "
+      "[%1], 16; }" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+      "l"(global), "r"(int{wanted})
+      : "memory");
+#elif defined(CLUSTERBENCH_ASYNC_COPY)
+  if (wanted) __pipeline_memcpy_async(shared, global, sizeof(Pack<T>));
 #else
-  *shared = *global;
+  if (wanted) *shared = *global;
 #endif
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/data/arithmetic.hpp"
 
@@ -30,6 +31,15 @@ template <typename Kernel, typename... Arguments>
 void launch(Kernel kernel, std::int64_t blocks, int threads, hipStream_t stream,
             const Arguments&... arguments) {
   launch_with_shared(kernel, blocks, threads, 0, stream, arguments...);
+}
+
+/// Calls `action` with `index`, which is below `Count`, as a constant.
+template <std::size_t Count, typename Action>
+void with_index(int index, Action action) {
+  if constexpr (Count > 1) {
+    if (index < int{Count} - 1) return with_index<Count - 1>(index, action);
+  }
+  action(std::integral_constant<std::size_t, Count - 1>{});
 }
 
 template <typename T>

@@ -21,13 +21,6 @@ inline constexpr bool pads_shared = true;
 inline constexpr bool pads_shared = false;
 #endif
 
-/// From MI200 on, a compute unit has 512 KiB of registers. MI100's and NVIDIA's have half of that.
-#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
-inline constexpr bool has_large_register_file = true;
-#else
-inline constexpr bool has_large_register_file = false;
-#endif
-
 /// The second argument of __launch_bounds__. NVIDIA reads it as blocks for each compute unit, and
 /// AMD as waves for each SIMD. An Instinct's compute unit has four SIMDs, and its waves 64 lanes.
 constexpr int occupancy_bound([[maybe_unused]] int threads, int blocks) {

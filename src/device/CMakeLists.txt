@@ -8,6 +8,11 @@ target_link_libraries(device PUBLIC hardware kernel_plans PRIVATE Eigen3::Eigen 
 target_compile_options(device PRIVATE -fopenmp-simd)
 if(gpu_language)
   list(FILTER gpu_sources EXCLUDE REGEX "/(absent|vendor_[a-z]+).cpp$")
+  if(has_blas_lt)
+    list(FILTER gpu_sources EXCLUDE REGEX /lt_absent.cpp$)
+  else()
+    list(FILTER gpu_sources EXCLUDE REGEX /lt_methods.cpp$)
+  endif()
   target_sources(device PRIVATE ${gpu_sources} gpu/vendor_${gpu_platform}.cpp
     gpu/sparse/vendor_${gpu_platform}.cpp)
   target_link_libraries(device PRIVATE kernels gpu_blas gpu_sparse)

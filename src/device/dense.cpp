@@ -2,13 +2,34 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 namespace clusterbench {
 namespace {
 
-/// Asked for tf32 elsewhere, a library computes in f32 without saying so.
-bool has_tf32(std::string_view architecture) {
-  if (architecture.starts_with("sm_")) return !architecture.starts_with("sm_7");
-  return architecture.starts_with("gfx94");
+/// Such as 89 for "sm_89", and 0 for a GPU that is not NVIDIA's.
+int compute_capability(std::string_view architecture) {
+  int capability = 0;
+  if (architecture.starts_with("sm_"))
+    std::from_chars(architecture.data() + 3, architecture.data() + architecture.size(), capability);
+  return capability;
+}
+
+/// Whether a GPU has `mma.sync` or MFMA for a type, in a form that `mma` uses.
+bool has_mma(ElementType type, std::string_view architecture) {
+  const int capability = compute_capability(architecture);
+  const bool is_cdna3_or_4 = architecture == "gfx942" || architecture == "gfx950";
+  switch (type) {
+    case ElementType::f32:
+    case ElementType::i32: break;
+    case ElementType::tf32: return capability >= 80 || architecture == "gfx942";
+    case ElementType::fp8: return capability >= 89 || is_cdna3_or_4;
+    case ElementType::f64:
+    case ElementType::f16:
+    case ElementType::bf16:
+    case ElementType::i8: return capability >= 80 || is_cdna3_or_4 || architecture == "gfx90a";
+  }
+  return false;
 }
 
 }  // namespace
@@ -17,13 +38,16 @@ std::string product_obstacle(MatmulKernel kernel, ElementType type, std::string_
   if (kernel == MatmulKernel::vendor && type == ElementType::i32) {
     return "the vendor's library has no i32 product";
   }
-  if (kernel == MatmulKernel::vendor && type == ElementType::tf32 && !has_tf32(architecture)) {
-    return fmt::format("{} has no matrix cores for tf32", architecture);
+  if (has_mma(type, architecture)) return "";
+  // Asked for tf32 on such a GPU, a library computes in f32 without saying so.
+  if (kernel == MatmulKernel::vendor &&
+      (type == ElementType::tf32 ||
+       (type == ElementType::fp8 && !architecture.starts_with("gfx12")))) {
+    return fmt::format("{} has no matrix cores for {}", architecture, name_of(type));
   }
-  if (kernel == MatmulKernel::tuned && is_narrow_type(type) &&
-      architecture != hopper_architecture) {
-    return fmt::format("the tuned kernel for {} needs a Hopper GPU ({}), not {}", name_of(type),
-                       hopper_architecture, architecture);
+  if (kernel == MatmulKernel::mma || (kernel == MatmulKernel::tuned && is_narrow_type(type))) {
+    return fmt::format("the {} kernel has no matrix instruction for {} on {}", name_of(kernel),
+                       name_of(type), architecture);
   }
   return "";
 }

@@ -13,16 +13,16 @@
 
 namespace clusterbench {
 
-enum class MatmulKernel { rowwise, colwise, naive, tiled, tuned, vendor, cpu };
+enum class MatmulKernel { rowwise, colwise, naive, tiled, mma, tuned, vendor, cpu };
 
 template <>
 inline constexpr auto enum_names<MatmulKernel> =
-    std::array{"rowwise", "colwise", "naive", "tiled", "tuned", "vendor", "cpu"};
+    std::array{"rowwise", "colwise", "naive", "tiled", "mma", "tuned", "vendor", "cpu"};
 template <>
 inline constexpr auto enum_names<ElementType> =
-    std::array{"f32", "f64", "i32", "tf32", "f16", "bf16", "i8"};
+    std::array{"f32", "f64", "i32", "tf32", "f16", "bf16", "i8", "fp8"};
 
-/// The one architecture on which `tuned` uses the matrix cores, and so takes the narrow types.
+/// The one architecture on which `tuned` has a kernel of its own for the matrix cores.
 inline constexpr std::string_view hopper_architecture = "sm_90";
 
 /// Why a GPU of `architecture` cannot run a product, or "".
@@ -34,6 +34,8 @@ class DenseOperations {
   virtual ~DenseOperations() = default;
 
   virtual void fill(ElementType type, const Panel& panel, const RandomOperand& source) = 0;
+  /// Lets a kernel try its methods for products like this one. It may spoil C, and may wait.
+  virtual void prepare(MatmulKernel /*kernel*/, const Product& /*product*/) {}
   virtual void multiply(MatmulKernel kernel, const Product& product) = 0;
   virtual void project(const StripCheck& check) = 0;
   virtual void find_residuals(const StripCheck& check) = 0;

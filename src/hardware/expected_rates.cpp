@@ -55,10 +55,21 @@ const UsualShares* usual_shares_of(const DeviceFacts& device) {
   return found == usual_shares.end() ? nullptr : found;
 }
 
+bool is_narrow_product(const Metric& metric) {
+  return metric.bound == Bound::arithmetic && metric.type != "f64" && metric.type != "f32";
+}
+
+/// The share of a peak that any sound GPU reaches. Our portable kernel for matrix cores uses
+/// instructions that newer GPUs run at a fraction of their peak, or only emulate.
+double least_share(const Metric& metric, Tuning tuning, bool is_peak_known) {
+  if (tuning == Tuning::library) return 0.2;
+  return is_peak_known && is_narrow_product(metric) ? 0.03 : 0.1;
+}
+
 double share_for(const UsualShares& shares, const Metric& metric) {
   if (metric.bound == Bound::memory) return shares.memory;
   if (metric.bound == Bound::host_link) return shares.host_link;
-  return metric.type == "f64" || metric.type == "f32" ? shares.wide : shares.narrow;
+  return is_narrow_product(metric) ? shares.narrow : shares.wide;
 }
 
 std::optional<double> peak_of(const DeviceFacts& device, const Metric& metric) {
@@ -99,7 +110,7 @@ std::optional<ExpectedRate> expected_rate(const DeviceFacts& device, const Metri
   if (usual > 0 && metric.bound == Bound::host_link)
     return ExpectedRate{usual, 0.55 * usual, 0.4 * usual};
   if (usual > 0) return ExpectedRate{usual, 0.7 * usual, 0.6 * usual};
-  const double floor = peak * (tuning == Tuning::library ? 0.2 : 0.1);
+  const double floor = peak * least_share(metric, tuning, known_peak.has_value());
   return ExpectedRate{floor, floor, floor, true};
 }
 

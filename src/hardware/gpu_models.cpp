@@ -11,13 +11,13 @@ namespace {
 
 constexpr UnitRates volta{64, 128, 0, 1024, 0, 0};
 constexpr UnitRates ampere{128, 128, 1024, 2048, 2048, 4096};
-constexpr UnitRates ada{4, 256, 512, 1024, 1024, 2048};
-constexpr UnitRates hopper{256, 256, 2048, 4096, 4096, 8192};
-constexpr UnitRates blackwell{128, 256, 4096, 8192, 8192, 16384};
+constexpr UnitRates ada{4, 256, 512, 1024, 1024, 2048, 2048};
+constexpr UnitRates hopper{256, 256, 2048, 4096, 4096, 8192, 8192};
+constexpr UnitRates blackwell{128, 256, 4096, 8192, 8192, 16384, 16384};
 constexpr UnitRates cdna1{64, 256, 0, 1024, 512, 0};
 constexpr UnitRates cdna2{256, 256, 0, 1024, 1024, 1024};
-constexpr UnitRates cdna3{256, 256, 1024, 2048, 2048, 4096};
-constexpr UnitRates cdna4{128, 256, 0, 4096, 4096, 8192};
+constexpr UnitRates cdna3{256, 256, 1024, 2048, 2048, 4096, 4096};
+constexpr UnitRates cdna4{128, 256, 0, 4096, 4096, 8192, 8192};
 
 // clang-format off
 constexpr auto models = std::to_array<GpuModel>({
@@ -72,7 +72,8 @@ auto likeness(const DeviceFacts& device, const GpuModel& model) {
 int rate_of(const UnitRates& rates, std::string_view type) {
   for (const auto& [name, rate] :
        {std::pair("f64", rates.f64), std::pair("f32", rates.f32), std::pair("tf32", rates.tf32),
-        std::pair("f16", rates.f16), std::pair("bf16", rates.bf16), std::pair("i8", rates.i8)}) {
+        std::pair("f16", rates.f16), std::pair("bf16", rates.bf16), std::pair("i8", rates.i8),
+        std::pair("fp8", rates.fp8)}) {
     if (type == name) return rate;
   }
   return 0;

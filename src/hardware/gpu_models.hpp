@@ -17,6 +17,7 @@ struct UnitRates {
   int f16 = 0;
   int bf16 = 0;
   int i8 = 0;
+  int fp8 = 0;
 };
 
 /// One device as the runtime presents it: a whole card, or one die of an MI250.

@@ -63,6 +63,19 @@ TEST(ExpectedRates, HoldAnUnknownModelToAFloor) {
   EXPECT_THAT(unknown_at(0.3).not_judged, Contains(HasSubstr("loose floor")));
 }
 
+TEST(ExpectedRates, AllowForThePortableKernelOnNewerMatrixCores) {
+  const auto b200_at = [](double rate, Tuning tuning) {
+    Report report = h100_at(rate, product("fp8"), tuning);
+    report.ranks[0].device.name = "NVIDIA B200";
+    report.ranks[0].device.architecture = "sm_100";
+    report.ranks[0].device.compute_units = 148;
+    return verdict(report);
+  };
+  EXPECT_THAT(b200_at(250e12, Tuning::own), IsEmpty());
+  EXPECT_THAT(b200_at(50e12, Tuning::own), fails);
+  EXPECT_THAT(b200_at(250e12, Tuning::library), fails);
+}
+
 TEST(ExpectedRates, AllowForALoweredPowerLimit) {
   Report report = h100_at(26e12, product("f32"));
   report.ranks[0].before = {.power_limit_watts = 350, .default_power_limit_watts = 700};

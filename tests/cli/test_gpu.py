@@ -69,12 +69,12 @@ class Gpu(ProgramTest):
 
     def test_every_kernel_and_type(self):
         options = f"matmul --kernel all --type f32,f64,i32 --size 301x203x157 {QUICK}"
-        self.assert_statuses(self.report_of(options, 2), *["passed"] * 40)
+        self.assert_statuses(self.report_of(options, 2), *["passed"] * 42)
 
     def test_matrix_cores_at_ragged_and_deep_shapes(self):
-        options = f"matmul --type f64,tf32,f16,bf16,i8 --size 4097x4099x4093,300x1100x70001 {QUICK}"
+        options = f"matmul --type f64,tf32,f16,bf16,i8,fp8 --kernel tuned,mma,vendor --size 4097x4099x4093,300x1100x70001 {QUICK}"
         for result in self.report_of(options, 2)["results"]:
-            if result["status"] == "skipped" and result["params"]["type"] == "tf32":
+            if result["status"] == "skipped" and "has no matrix" in result["reason"]:
                 continue
             self.assertEqual(result["status"], "passed", result["params"])
             self.assertLessEqual(result["check"]["residual"], result["check"]["tolerance"] / 2)
@@ -93,7 +93,7 @@ class Gpu(ProgramTest):
         self.assertTrue({"cusparse", "hipsparse"} & set(Gpu.inventory["run"]["libraries"]))
 
     def test_a_burn_has_real_telemetry_and_no_fault(self):
-        report = self.report_of("burn --duration 1s --type f32,f64,bf16,i8 --strict")
+        report = self.report_of("burn --duration 1s --type f32,f64,bf16,i8,fp8 --strict")
         for result in report["results"]:
             self.assertGreater(result["per_rank"][0]["telemetry"]["power_watts"], 20)
 

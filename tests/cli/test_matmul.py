@@ -9,7 +9,7 @@ import subprocess
 
 from harness import FAULTY, PROGRAM, QUICK, ProgramTest, main
 
-TYPES = "f32,f64,i32,tf32,f16,bf16,i8"
+TYPES = "f32,f64,i32,tf32,f16,bf16,i8,fp8"
 
 
 class Matmul(ProgramTest):
@@ -25,7 +25,7 @@ class Matmul(ProgramTest):
             report = self.report_of(
                 f"matmul --backend cpu --type {TYPES} --size 1,67x131x601 {QUICK}", ranks
             )
-            self.assert_statuses(report, *["passed"] * 28)
+            self.assert_statuses(report, *["passed"] * 32)
             self.assertEqual([rank["rank"] for rank in report["ranks"]], list(range(ranks)))
 
     def test_rates_follow_from_the_samples(self):
@@ -47,14 +47,14 @@ class Matmul(ProgramTest):
         sent = [result["per_rank"][0]["counters"]["bytes_sent"] for result in report["results"]]
         self.assertEqual(sent, [64 * 32 * size for size in (4, 2, 1)])
 
-    def test_other_cards_than_hopper_use_the_vendor_and_have_no_known_peak(self):
+    def test_cards_without_matrix_instructions_use_the_vendor_and_have_no_known_peak(self):
         options = f"matmul --type bf16 --size 64 --scope local {QUICK}"
         (result,) = self.report_of(options, program=FAULTY)["results"]
         self.assertEqual(result["params"]["kernel"], "vendor")
         self.assertNotIn("share_of_peak", result)
         report = self.report_of(options + " --kernel tuned,vendor", program=FAULTY)
         self.assert_statuses(report, "skipped", "passed")
-        self.assertIn("needs a Hopper GPU", report["results"][0]["reason"])
+        self.assertIn("has no matrix instruction for bf16", report["results"][0]["reason"])
 
     def test_the_seed_decides_the_inputs(self):
         def residual(seed):

@@ -12,10 +12,20 @@ struct Computed {
            std::int64_t depth, std::uint64_t seed = 7)
       : device(on),
         plan(plan_summa(shape, 0, 1, depth)),
-        inputs(type, shape.k, seed),
+        inputs(type, shape.k, seed, depth),
         blocks(on, plan, inputs) {
+    run(kernel);
+  }
+
+  void run(MatmulKernel kernel) {
     blocks.poison();
     for (std::size_t step = 0; step < plan.steps.size(); ++step) blocks.multiply(kernel, step);
+  }
+
+  std::vector<std::byte> bits() {
+    const std::int64_t bytes = block_bytes(inputs.type, plan.shape.m, plan.shape.n);
+    return download(device.queue(),
+                    Span<std::byte>{static_cast<std::byte*>(blocks.c().data), bytes});
   }
 
   ProductVerdict check() { return check_product(device, plan, inputs, blocks.c()); }
@@ -34,10 +44,11 @@ class Matmul : public Contract {
   std::vector<MatmulKernel> kernels(ElementType type) {
     using enum MatmulKernel;
     if (engine() == Engine::host) return {cpu};
-    std::vector all{tuned, rowwise, colwise, naive, tiled};
+    std::vector all{tuned, mma, rowwise, colwise, naive, tiled};
     if (engine() == Engine::gpu && !process_environment("TEST_WITHOUT_VENDOR_MATMUL")) {
       all.insert(all.begin() + 1, vendor);
     }
+    if (engine() == Engine::shim && is_narrow_type(type)) std::erase(all, tuned);  // it is `mma`
     std::erase_if(all, [&](MatmulKernel kernel) {
       return !product_obstacle(kernel, type, device().facts().architecture.value_or("")).empty();
     });
@@ -101,6 +112,28 @@ TEST_P(Matmul, IsRightOverManyTiles) {
   }
 }
 
+// These shapes are split along K, or take a tile of their own, and `burn` compares bits.
+TEST_P(Matmul, IsRightAndGivesTheSameBitsAtShapesOfEveryKind) {
+  if (engine() == Engine::host) GTEST_SKIP() << "only a GPU has schedules";
+  Dice dice(5);
+  std::vector<Shape> shapes{{5, 18, 700}};
+  while (engine() == Engine::gpu && shapes.size() < 25) {
+    const auto extent = [&](int bits) { return dice.roll(1, 1 << dice.roll(5, bits)); };
+    const Shape shape{extent(14), extent(14), extent(18)};
+    if (shape.m * shape.n * shape.k < 1L << 32) shapes.push_back(shape);
+  }
+  for_each_kernel([&](ElementType type, MatmulKernel kernel) {
+    if (kernel < MatmulKernel::mma) return;
+    for (const Shape& shape : shapes) {
+      Computed product(device(), kernel, type, shape, shape.k * 2 / 3 + 1);
+      EXPECT_TRUE(product.check().is_right()) << name_of(kernel) << " " << describe(shape, type);
+      const std::vector<std::byte> first = product.bits();
+      product.run(kernel);
+      EXPECT_TRUE(product.bits() == first) << name_of(kernel) << " " << describe(shape, type);
+    }
+  });
+}
+
 // Each operand has an allocation of its own, so that the sanitizers see a step past any of them.
 TEST_P(Matmul, TouchesNothingOutsideItsOperands) {
   const Shape shape{131, 5, 51};
@@ -127,9 +160,8 @@ TEST_P(Matmul, TouchesNothingOutsideItsOperands) {
     EXPECT_TRUE(matches_reference(device(), plan_summa(shape, 0, 1, shape.k), inputs, product.c))
         << name_of(kernel);
     const std::int64_t size = size_of(sum_type(type));
-    const std::int64_t end = kernel == MatmulKernel::vendor
-                                 ? padded_extent(type, shape.n) * size
-                                 : round_up(shape.n * size, is_narrow_type(type) ? 16 : 1);
+    const std::int64_t end = kernel == MatmulKernel::vendor ? padded_extent(type, shape.n) * size
+                                                            : round_up(shape.n * size, 16);
     const Span<std::byte> padding = c.span().part(end, stride * size - end);
     EXPECT_THAT(download(device().queue(), padding), testing::Each(std::byte{0xff}))
         << name_of(kernel) << " " << name_of(type);
@@ -168,15 +200,30 @@ TEST_P(ProductCheck, FindsOneSlightlyWrongElementAnywhere) {
              {shape.m - 1, shape.n - 1},
              {dice.roll(0, shape.m - 1), dice.roll(0, shape.n - 1)}}) {
       Computed product = compute(type, shape);
-      product.add(row, col,
-                  sum_type(type) == ElementType::i32
-                      ? 1
-                      : 2 * product_tolerance(type, shape.k, shape.k, strip_width));
+      product.add(
+          row, col,
+          sum_type(type) == ElementType::i32 ? 1 : 2 * product.inputs.tolerance(strip_width));
       const ProductVerdict verdict = product.check();
       EXPECT_FALSE(verdict.is_right()) << name_of(type);
       EXPECT_EQ(verdict.row, row);
       EXPECT_TRUE(verdict.cols.begin <= col && col < verdict.cols.end);
     }
+  }
+}
+
+TEST_P(ProductCheck, FindsOneWrongElementHoweverDeepTheProduct) {
+  if (engine() == Engine::shim) GTEST_SKIP() << "too large for the shim";
+  const bool is_gpu = engine() == Engine::gpu;
+  for (const Shape& shape :
+       {Shape{is_gpu ? 300 : 2, is_gpu ? 1100 : 3, 150'000}, {2, 3, is_gpu ? 30'000'000 : 10}}) {
+    for_each_kernel([&](ElementType type, MatmulKernel kernel) {
+      if (kernel < MatmulKernel::mma) return;
+      Computed product(device(), kernel, type, shape, shape.k);
+      EXPECT_TRUE(product.check().is_right()) << name_of(kernel) << " " << describe(shape, type);
+      const bool is_whole = product.inputs.a.integer_limit > 0;
+      product.add(1, 2, is_whole ? 1 : std::sqrt(static_cast<double>(shape.k)) / 3 / 5);
+      EXPECT_FALSE(product.check().is_right()) << name_of(kernel) << " " << describe(shape, type);
+    });
   }
 }
 

@@ -26,7 +26,10 @@ class ShimDevice final : public DeviceDecorator,
  public:
   explicit ShimDevice(int warp_width) : DeviceDecorator(make_deferred_device()) {
     warpSize = warp_width;
+    facts_.architecture = warp_width == 64 ? "gfx942" : "sm_75";
   }
+
+  [[nodiscard]] const DeviceFacts& facts() const override { return facts_; }
 
   // From the heap, where AddressSanitizer knows the bounds.
   Allocation allocate(std::int64_t bytes) override {
@@ -46,7 +49,7 @@ class ShimDevice final : public DeviceDecorator,
   template <typename Launcher, typename... Arguments>
   void submit(Launcher launcher, const Arguments&... arguments) {
     dynamic_cast<HostQueue&>(queue()).submit(
-        [=, call = std::move(launcher)] { call(arguments..., nullptr); });
+        [=, call = std::move(launcher)] { std::invoke(call, arguments..., nullptr); });
   }
 
   void fill(ElementType type, const Panel& panel, const RandomOperand& source) override {
@@ -54,10 +57,17 @@ class ShimDevice final : public DeviceDecorator,
   }
 
   void multiply(MatmulKernel kernel, const Product& product) override {
-    const std::array launchers{kernels::multiply_rowwise, kernels::multiply_colwise,
-                               kernels::multiply_naive, kernels::multiply_tiled,
-                               kernels::multiply_tuned};
-    submit(launchers.at(static_cast<std::size_t>(kernel)), product);
+    const std::array ladder{kernels::multiply_rowwise, kernels::multiply_colwise,
+                            kernels::multiply_naive, kernels::multiply_tiled};
+    if (kernel < MatmulKernel::mma)
+      return submit(ladder.at(static_cast<std::size_t>(kernel)), product);
+    const bool uses_mma = kernel == MatmulKernel::mma || is_narrow_type(product.type);
+    submit(&kernels::ScheduledKernel::multiply,
+           uses_mma ? kernels::mma_product : kernels::register_product, product,
+           kernels::Resources{.units = 5,
+                              .shared_bytes = 64 << 10,
+                              .scratch = scratch_.data(),
+                              .scratch_bytes = std::ssize(scratch_)});
   }
 
   void project(const StripCheck& check) override { submit(kernels::project_strip, check); }
@@ -106,6 +116,9 @@ class ShimDevice final : public DeviceDecorator,
   }
 
   void pack(const Packing& packing) override { submit(kernels::pack_entries, packing); }
+
+  DeviceFacts facts_ = DeviceDecorator::facts();
+  std::vector<std::byte> scratch_{1 << 20, std::byte{0xff}};
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace clusterbench::test {
 
 inline constexpr std::array element_types{ElementType::f32,  ElementType::f64, ElementType::i32,
                                           ElementType::tf32, ElementType::f16, ElementType::bf16,
-                                          ElementType::i8};
+                                          ElementType::i8,   ElementType::fp8};
 
 inline std::string describe(const Shape& shape, ElementType type) {
   return fmt::format("{} {}x{}x{}", name_of(type), shape.m, shape.n, shape.k);

@@ -1,28 +1,28 @@
-// A consumer's warp for f64, which wgmma lacks. It computes 64 by 32 elements of a tile with mma.
+// A consumer's warp for f64, which wgmma lacks. It computes 64 rows by a quarter of the
+// columns of a tile, with mma.
 #pragma once
 
 #include "kernels/matmul/hopper/pipeline.hpp"
-#include "kernels/matmul/operands.hpp"
 
 namespace clusterbench::kernels::hopper {
 
+template <int Cols>
 class DoubleWarp {
  public:
-  using Stages = Ring<128, 6>;
   struct Shared {
-    Stages ring;
+    Ring ring;
   };
 
-  __device__ DoubleWarp(Shared& shared, int warp, const Product& product, const CUtensorMap& /*c*/)
-      : consumer_(shared.ring),
-        product_(product),
+  __device__ DoubleWarp(Shared& shared, const Launch& launch, const Maps& /*maps*/, int warp)
+      : consumer_(shared.ring, launch),
+        launch_(launch),
         first_row_(warp / 4 * row_parts * 16),
         first_col_(warp % 4 * col_parts * 8) {}
 
-  __device__ void compute_tile(int row, int col, int slices) {
+  __device__ void compute(const Piece& piece) {
     Sums sums{};
-    for (int slice = 0; slice < slices; ++slice) {
-      const Stages::Stage& stage = consumer_.take();
+    for (int slice = 0; slice < piece.slices; ++slice) {
+      const Consumer::Stage stage = consumer_.take();
       add_two_terms(sums, stage, 0);
       add_two_terms(sums, stage, 2);
       // Reads can queue behind other warps' stores to C for so long that a fetch overtakes them.
@@ -30,12 +30,15 @@ class DoubleWarp {
       __syncwarp();
       consumer_.give_back();
     }
+    const Block c = launch_.schedule.sums_of<double>(launch_.c_block, piece);
+    const bool accumulate = launch_.accumulate && piece.slot == Piece::in_c;
+    const int row = launch_.sides[0].offset() + first_row_;
+    const int col = launch_.sides[1].offset() + first_col_;
 #pragma unroll
     for (int i = 0; i < row_parts; ++i) {
 #pragma unroll
-      for (int j = 0; j < col_parts; ++j) {
-        store(sums[i][j], row + first_row_ + 16 * i, col + first_col_ + 8 * j);
-      }
+      for (int j = 0; j < col_parts; ++j)
+        store(c, accumulate, sums[i][j], row + 16 * i, col + 8 * j);
     }
   }
 
@@ -45,7 +48,7 @@ class DoubleWarp {
   /// The sums are parts of 16 by 8. In each, four neighbouring lanes share a row of A, and a column
   /// of B.
   static constexpr int row_parts = 4;
-  static constexpr int col_parts = 4;
+  static constexpr int col_parts = Cols / 32;
   using Sums = double[row_parts][col_parts][4];
 
   __device__ static int quad() { return static_cast<int>(threadIdx.x % warp_lanes / 4); }
@@ -59,40 +62,42 @@ class DoubleWarp {
                                             swizzled(quad(), byte));
   }
 
-  __device__ void add_two_terms(Sums& sums, const Stages::Stage& stage, int first_term) const {
+  __device__ void add_two_terms(Sums& sums, const Consumer::Stage& stage, int first_term) const {
     double b[col_parts][2];
 #pragma unroll
     for (int j = 0; j < col_parts; ++j) {
-      for (int k = 0; k < 2; ++k) b[j][k] = read(stage.b, first_col_ + 8 * j, first_term + k);
+      for (int k = 0; k < 2; ++k) b[j][k] = read(stage.second, first_col_ + 8 * j, first_term + k);
     }
 #pragma unroll
     for (int i = 0; i < row_parts; ++i) {
       double a[4];
       for (int k = 0; k < 4; ++k)
-        a[k] = read(stage.a, first_row_ + 16 * i + k % 2 * 8, first_term + k / 2);
+        a[k] = read(stage.first, first_row_ + 16 * i + k % 2 * 8, first_term + k / 2);
 #pragma unroll
       for (int j = 0; j < col_parts; ++j) ptx::mma(sums[i][j], a, b[j]);
     }
   }
 
-  __device__ void store(const double (&part)[4], int first_row, int first_col) const {
+  __device__ static void store(const Block& c, bool accumulate, const double (&sums)[4],
+                               int first_row, int first_col) {
+    const int col = first_col + lane_in_quad() * 2;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const int row = first_row + quad() + i / 2 * 8;
-      const int col = first_col + lane_in_quad() * 2 + i % 2;
-      if (row >= product_.c.rows || col >= product_.c.cols) continue;
-      double& element = product_.c.at<double>(row, col);
-      // No other thread adds to it, but an atomic addition does not wait for the old value.
-      if (product_.accumulate) {
-        atomicAdd(&element, part[i]);
+    for (int i = 0; i < 4; i += 2) {
+      const int row = first_row + quad() + i * 4;
+      if (row >= c.rows || col >= c.cols) continue;
+      double* const pair = &c.at<double>(row, col);
+      // No other thread adds to them, but an atomic addition does not wait for the old value.
+      if (accumulate) {
+        atomicAdd(pair, sums[i]);
+        atomicAdd(pair + 1, sums[i + 1]);
       } else {
-        element = part[i];
+        *reinterpret_cast<double2*>(pair) = {sums[i], sums[i + 1]};
       }
     }
   }
 
-  Consumer<Stages> consumer_;
-  const Product& product_;
+  Consumer consumer_;
+  const Launch& launch_;
   int first_row_;
   int first_col_;
 };

@@ -1,24 +1,11 @@
-// Where a tile's data lies in shared memory, and how the matrix cores are told. Plain arithmetic.
+// How Hopper's matrix cores are told where their operands lie. Plain arithmetic.
 #pragma once
 
 #include <cstdint>
 
-#include "kernels/portability/host_device.hpp"
+#include "kernels/matmul/lines.hpp"
 
 namespace clusterbench::kernels::hopper {
-
-/// Everything in shared memory is lines of 128 bytes: one row of A or column of B over a slice's
-/// depth, or a piece of a row of C.
-inline constexpr int line_bytes = 128;
-
-/// The copy engine and the matrix cores both permute the 16-byte pieces of a line, in a pattern
-/// that repeats every 8 lines. One piece of each of 8 lines then covers all banks.
-inline constexpr int pattern_bytes = 8 * line_bytes;
-
-/// The offset of a line's byte from the start of the lines, which is a multiple of `pattern_bytes`.
-HOST_DEVICE constexpr int swizzled(int line, int byte) {
-  return line * line_bytes + (byte ^ (line % 8 * 16));
-}
 
 /// The depth that one wgmma multiplies, for every type.
 inline constexpr int step_bytes = 32;

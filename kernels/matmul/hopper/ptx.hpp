@@ -28,7 +28,8 @@ __device__ void raise_registers_to() {
 /// Waits for all threads of the cluster, and shows them the barriers that this one has made.
 __device__ inline void synchronize_cluster() {
   asm volatile(
-      "fence.mbarrier_init.release.cluster; barrier.cluster.arrive; barrier.cluster.wait;" ::
+      "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; "
+      "barrier.cluster.wait;" ::
           : "memory");
 }
 
@@ -64,6 +65,10 @@ __device__ inline void await_phase(std::uint32_t barrier, int parity) {
 // The tensor copy engine. It reads zeros outside a matrix. It writes whole pieces of 16 bytes, so
 // also to the padding that completes the last piece of a row.
 
+__device__ inline void prefetch(const CUtensorMap& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
 __device__ inline void load_box(std::uint32_t to, const CUtensorMap& map, int x, int y,
                                 std::uint32_t barrier) {
   asm volatile(
@@ -73,14 +78,13 @@ __device__ inline void load_box(std::uint32_t to, const CUtensorMap& map, int x,
       : "memory");
 }
 
-/// To the same address, and with the same barrier, in each of the cluster's first `Blocks`.
-template <int Blocks>
-__device__ void multicast_box(std::uint32_t to, const CUtensorMap& map, int x, int y,
-                              std::uint32_t barrier) {
+/// To the same address, and with the same barrier, in both blocks of the cluster.
+__device__ inline void multicast_box(std::uint32_t to, const CUtensorMap& map, int x, int y,
+                                     std::uint32_t barrier) {
   asm volatile(
       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
       ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
-      "l"(&map), "r"(x), "r"(y), "r"(barrier), "h"(std::uint16_t{(1 << Blocks) - 1})
+      "l"(&map), "r"(x), "r"(y), "r"(barrier), "h"(std::uint16_t{0b11})
       : "memory");
 }
 
@@ -139,34 +143,42 @@ __device__ void await_wgmma_batches() {
 __device__ inline void settle(float& sum) { asm volatile("" : "+f"(sum)::"memory"); }
 __device__ inline void settle(std::int32_t& sum) { asm volatile("" : "+r"(sum)::"memory"); }
 
-// An asm statement has to spell out each of its 128 sums.
+inline constexpr int most_sums = 128;
+
+// An asm statement has to spell out each of its sums. It is given all 128, and LIST_N names those
+// of a tile that is N wide. The others take no registers.
 // clang-format off
 #define SUMS_4(kind, i) kind(sums[i]), kind(sums[(i) + 1]), kind(sums[(i) + 2]), kind(sums[(i) + 3])
 #define SUMS_16(kind, i) SUMS_4(kind, i), SUMS_4(kind, (i) + 4), SUMS_4(kind, (i) + 8), SUMS_4(kind, (i) + 12)
 #define SUMS_64(kind, i) SUMS_16(kind, i), SUMS_16(kind, (i) + 16), SUMS_16(kind, (i) + 32), SUMS_16(kind, (i) + 48)
-#define TEN(t) "%" #t "0,%" #t "1,%" #t "2,%" #t "3,%" #t "4,%" #t "5,%" #t "6,%" #t "7,%" #t "8,%" #t "9,"
-#define WGMMA(shape_and_types, kind, options)                                                     \
-  asm volatile("{ .reg .pred keep; setp.ne.b32 keep, %130, 0;"                                    \
-               "wgmma.mma_async.sync.aligned.m64n256" shape_and_types " {"                        \
-               TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) \
-               "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129, keep" options "; }"         \
-               : SUMS_64(kind, 0), SUMS_64(kind, 64) : "l"(a), "l"(b), "r"(int{keep}))
-// clang-format on
+#define LIST_32 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15"
+#define LIST_64 LIST_32 ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
+#define LIST_96 LIST_64 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
+#define LIST_128 LIST_96 ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define LIST_160 LIST_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
+#define LIST_192 LIST_160 ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define LIST_224 LIST_192 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111"
+#define LIST_256 LIST_224 ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
+#define WGMMA_IF(cols, depth_and_types, kind, options)                                            \
+  if constexpr (Cols == (cols))                                                                   \
+  asm volatile("{ .reg .pred keep; setp.ne.b32 keep, %130, 0; wgmma.mma_async.sync.aligned.m64n"  \
+               #cols depth_and_types " {" LIST_##cols "}, %128, %129, keep" options "; }"         \
+               : SUMS_64(kind, 0), SUMS_64(kind, 64) : "l"(a), "l"(b), "r"(int{keep}));
+#define WGMMA(...) {                                                                              \
+  WGMMA_IF(32, __VA_ARGS__) WGMMA_IF(64, __VA_ARGS__) WGMMA_IF(96, __VA_ARGS__)                   \
+  WGMMA_IF(128, __VA_ARGS__) WGMMA_IF(160, __VA_ARGS__) WGMMA_IF(192, __VA_ARGS__)                \
+  WGMMA_IF(224, __VA_ARGS__) WGMMA_IF(256, __VA_ARGS__) }
 
-/// Starts sums (64 by 256) = a b, plus the old sums if `keep`. `a` and `b` are descriptors.
-template <typename T>
-__device__ void wgmma(Sum<T> (&sums)[128], std::uint64_t a, std::uint64_t b, bool keep) {
+/// Starts sums (64 by `Cols`) = a b, plus the old sums if `keep`. `a` and `b` are descriptors.
+template <typename T, int Cols>
+__device__ void wgmma(Sum<T> (&sums)[most_sums], std::uint64_t a, std::uint64_t b, bool keep) {
   // The options negate and transpose neither operand.
-  if constexpr (std::is_same_v<T, Tf32>) WGMMA("k8.f32.tf32.tf32", "+f", ", 1, 1");
-  if constexpr (std::is_same_v<T, F16>) WGMMA("k16.f32.f16.f16", "+f", ", 1, 1, 0, 0");
-  if constexpr (std::is_same_v<T, Bf16>) WGMMA("k16.f32.bf16.bf16", "+f", ", 1, 1, 0, 0");
-  if constexpr (std::is_same_v<T, std::int8_t>) WGMMA("k32.s32.s8.s8", "+r", "");
+  if constexpr (std::is_same_v<T, Tf32>) WGMMA("k8.f32.tf32.tf32", "+f", ", 1, 1")
+  if constexpr (std::is_same_v<T, F16>) WGMMA("k16.f32.f16.f16", "+f", ", 1, 1, 0, 0")
+  if constexpr (std::is_same_v<T, Bf16>) WGMMA("k16.f32.bf16.bf16", "+f", ", 1, 1, 0, 0")
+  if constexpr (std::is_same_v<T, Fp8>) WGMMA("k32.f32.e4m3.e4m3", "+f", ", 1, 1")
+  if constexpr (std::is_same_v<T, std::int8_t>) WGMMA("k32.s32.s8.s8", "+r", "")
 }
-
-#undef WGMMA
-#undef TEN
-#undef SUMS_64
-#undef SUMS_16
-#undef SUMS_4
+// clang-format on
 
 }  // namespace clusterbench::kernels::hopper::ptx

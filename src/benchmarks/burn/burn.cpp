@@ -45,6 +45,7 @@ class BurnWorkload final : public Workload {
         started_(device.make_event(EventUse::timing)),
         finished_(device.make_event(EventUse::timing)),
         links_(std::move(links)) {
+    blocks_.prepare(kernel_, 0);
     multiply();
     if (!check_product(device, plan_, inputs_, blocks_.c()).is_right()) {
       throw Error(ExitCode::wrong, "the first product is wrong");
@@ -233,7 +234,7 @@ Benchmark burn_benchmark() {
                       {"type", "Element types (default: f32)", names_of<ElementType>()},
                       {"kernel",
                        "Implementations (default: the first of these that can run)",
-                       {"tuned", "vendor", "cpu"}},
+                       {"tuned", "vendor", "cpu", "mma"}},
                       only_scope(Scope::local)},
           .open_parameters = {"m", "n", "k", "links"},
           .ignored_options = {"ranks", "scaling", "iterations"},

@@ -1,4 +1,4 @@
-// Freivalds' check of one rank's block of C. docs/matmul.md derives the tolerance.
+// Freivalds' check of one rank's block of C.
 #pragma once
 
 #include <cstdint>
@@ -6,14 +6,6 @@
 #include "benchmarks/matmul/product_blocks.hpp"
 
 namespace clusterbench {
-
-/// The rounding noise of a row grows with its length, and would hide small errors in a long one.
-inline constexpr std::int64_t strip_width = 1024;
-
-/// The largest residual in a row of `width` columns of a right product, made in steps of at most
-/// `step_depth`. Zero for integers.
-double product_tolerance(ElementType type, std::int64_t k, std::int64_t step_depth,
-                         std::int64_t width);
 
 struct ProductVerdict {
   double residual = 0;  ///< the largest one; infinite if any is not a number

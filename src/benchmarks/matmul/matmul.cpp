@@ -50,7 +50,8 @@ std::vector<Shape> parse_shapes(const std::vector<std::string>& texts) {
 /// In cluster scope the side grows so that each rank's block of C stays the same.
 Shape default_shape(Scope scope, const std::vector<MatmulKernel>& kernels, const JobFacts& job) {
   const bool all_fast = std::ranges::all_of(kernels, [](MatmulKernel kernel) {
-    return kernel == MatmulKernel::tuned || kernel == MatmulKernel::vendor;
+    return kernel == MatmulKernel::mma || kernel == MatmulKernel::tuned ||
+           kernel == MatmulKernel::vendor;
   });
   const int gpu_side = all_fast ? 8192 : 2048;
   const double growth = scope == Scope::cluster ? std::sqrt(job.sized_for) : 1;
@@ -125,7 +126,7 @@ std::vector<Arguments> runs_of(Preset preset, const JobFacts& job) {
     return {{{"scope", {"local"}}, types({"f32"}, {bf16})},
             {{"scope", {"cluster"}}, {"kernel", {library}}}};
   }
-  return {{{"scope", {"local"}}, types({"f32", "f64"}, {tf32, f16, bf16, i8})},
+  return {{{"scope", {"local"}}, types({"f32", "f64"}, {tf32, f16, bf16, i8, fp8})},
           {{"scope", {"cluster"}}, types({"f32"}, {bf16})}};
 }
 

@@ -1,8 +1,6 @@
 #include "benchmarks/matmul/product_blocks.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 namespace clusterbench {
 namespace {
@@ -55,19 +53,7 @@ std::vector<PanelPlace> lay_out(Device& device, const SummaPlan& plan, const Sid
   return places;
 }
 
-std::int32_t integer_limit(ElementType type, std::int64_t k) {
-  const std::int64_t largest_product = std::numeric_limits<std::int32_t>::max() / k;
-  const auto limit = static_cast<std::int32_t>(std::sqrt(static_cast<double>(largest_product)));
-  return type == ElementType::i8 ? std::min(limit, 127) : limit;
-}
-
 }  // namespace
-
-ProductInputs::ProductInputs(ElementType element_type, std::int64_t k, std::uint64_t seed)
-    : type(element_type),
-      a{random_bits(seed, 0), integer_limit(type, k)},
-      b{random_bits(seed, 1), integer_limit(type, k)},
-      weight_key(random_bits(seed, 2)) {}
 
 std::int64_t ProductBlocks::bytes_needed(const SummaPlan& plan, ElementType type) {
   const Side a(plan, type, Operand::a);
@@ -96,10 +82,12 @@ void ProductBlocks::poison() {
   if (outputs_.size > 0) device_.queue().fill(outputs_.data, std::byte{0xff}, outputs_.size);
 }
 
+void ProductBlocks::prepare(MatmulKernel kernel, std::size_t step, int spare_units) {
+  if (c_.rows > 0 && c_.cols > 0) device_.dense().prepare(kernel, product_of(step, spare_units));
+}
+
 void ProductBlocks::multiply(MatmulKernel kernel, std::size_t step, int spare_units) {
-  if (c_.rows == 0 || c_.cols == 0) return;
-  device_.dense().multiply(kernel,
-                           {type_, a_[step].panel, b_[step].panel, c_, step > 0, spare_units});
+  if (c_.rows > 0 && c_.cols > 0) device_.dense().multiply(kernel, product_of(step, spare_units));
 }
 
 }  // namespace clusterbench

@@ -4,21 +4,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "benchmarks/matmul/inputs.hpp"
 #include "benchmarks/matmul/summa_plan.hpp"
 #include "device/buffer.hpp"
 
 namespace clusterbench {
-
-/// The inputs of a product, as functions of the seed and the global index.
-struct ProductInputs {
-  /// Integers are as large as they can be without any sum of k products overflowing.
-  ProductInputs(ElementType element_type, std::int64_t k, std::uint64_t seed);
-
-  ElementType type;
-  RandomOperand a;
-  RandomOperand b;
-  std::uint64_t weight_key;
-};
 
 enum class Operand { a, b };
 
@@ -43,6 +33,9 @@ class ProductBlocks {
   /// Queues the overwriting of C and of received panels, so that nothing stale can pass a check.
   void poison();
 
+  /// Lets the kernel choose its method for a step, outside the timing. It may spoil C.
+  void prepare(MatmulKernel kernel, std::size_t step, int spare_units = 0);
+
   /// Queues C = A B for the first step, and C += A B for the others.
   void multiply(MatmulKernel kernel, std::size_t step, int spare_units = 0);
 
@@ -52,6 +45,10 @@ class ProductBlocks {
   [[nodiscard]] const Block& c() const { return c_; }
 
  private:
+  [[nodiscard]] Product product_of(std::size_t step, int spare_units) const {
+    return {type_, a_[step].panel, b_[step].panel, c_, step > 0, spare_units};
+  }
+
   Device& device_;
   ElementType type_;
   Buffer<std::byte> memory_;

@@ -14,35 +14,45 @@ Summa::Summa(Device& device, ProductBlocks& blocks)
   }
 }
 
+int Summa::spare_units(std::size_t step, const GridLinks& links) const {
+  int units = 0;
+  if (links.in_turn_with != nullptr || step + 1 == steps_.size()) return units;
+  for (const Communicator* link : {links.row, links.column}) {
+    if (link != nullptr) units = std::max(units, link->compute_units());
+  }
+  return units;
+}
+
+void Summa::prepare(MatmulKernel kernel, const GridLinks& links) {
+  for (std::size_t step = 0; step < steps_.size(); ++step)
+    blocks_.prepare(kernel, step, spare_units(step, links));
+}
+
 void Summa::run(MatmulKernel kernel, const GridLinks& links) {
   has_partners_ = links.row != nullptr || links.column != nullptr;
-  int transfer_units = 0;
-  for (const Communicator* link : {links.row, links.column}) {
-    if (link != nullptr) transfer_units = std::max(transfer_units, link->compute_units());
-  }
   compute_.record(*ready_);
   transfer_->wait_for(*ready_);
   // Queueing a product does not hold the host, so the next fetch overlaps it.
   for (std::size_t step = 0; step < steps_.size(); ++step) {
     fetch(step, links);
     if (links.in_turn_with == nullptr) {
-      multiply(kernel, step, step + 1 < steps_.size() ? transfer_units : 0);
+      multiply(kernel, step, links);
       continue;
     }
     const Group& sharers = links.in_turn_with->group();
     for (int turn = 0; turn < sharers.size(); ++turn) {
       sharers.align();
       if (turn != sharers.rank()) continue;
-      multiply(kernel, step, 0);
+      multiply(kernel, step, links);
       compute_.synchronize();
     }
   }
 }
 
-void Summa::multiply(MatmulKernel kernel, std::size_t step, int spare_units) {
+void Summa::multiply(MatmulKernel kernel, std::size_t step, const GridLinks& links) {
   compute_.wait_for(*steps_[step].arrived);
   compute_.record(*steps_[step].started);
-  blocks_.multiply(kernel, step, spare_units);
+  blocks_.multiply(kernel, step, spare_units(step, links));
   compute_.record(*steps_[step].finished);
 }
 

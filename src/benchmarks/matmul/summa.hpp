@@ -27,6 +27,9 @@ class Summa {
  public:
   Summa(Device& device, ProductBlocks& blocks);
 
+  /// Lets the kernel choose its methods for the compute units that these links leave it.
+  void prepare(MatmulKernel kernel, const GridLinks& links);
+
   /// Collective. The product is complete once the device's main queue is.
   void run(MatmulKernel kernel, const GridLinks& links);
 
@@ -44,8 +47,9 @@ class Summa {
     std::unique_ptr<Event> finished;
   };
 
+  [[nodiscard]] int spare_units(std::size_t step, const GridLinks& links) const;
   void fetch(std::size_t step, const GridLinks& links);
-  void multiply(MatmulKernel kernel, std::size_t step, int spare_units);
+  void multiply(MatmulKernel kernel, std::size_t step, const GridLinks& links);
 
   Queue& compute_;
   ProductBlocks& blocks_;

@@ -6,6 +6,12 @@
 
 namespace clusterbench {
 
+std::int64_t SummaPlan::step_depth() const {
+  std::int64_t deepest = 0;
+  for (const SummaStep& step : steps) deepest = std::max(deepest, step.depth.size());
+  return deepest;
+}
+
 Grid choose_grid(const Shape& shape, int rank_count) {
   int smaller = 1;
   for (int factor = 2; factor * factor <= rank_count; ++factor) {

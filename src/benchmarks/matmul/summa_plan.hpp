@@ -44,6 +44,8 @@ struct SummaPlan {
   Range rows;  ///< of this rank's block of C; may be empty
   Range cols;
   std::vector<SummaStep> steps;  ///< the same on every rank
+
+  [[nodiscard]] std::int64_t step_depth() const;  ///< of the deepest step
 };
 
 /// The factors of `rank_count` that are nearest to each other. The longer side of C gets the

@@ -26,11 +26,21 @@ class LocalMatmul : public Workload {
       : device_(device),
         kernel_(setting.kernel),
         plan_(plan_of(setting)),
-        inputs_(setting.type, setting.shape.k, setting.job.seed),
-        blocks_(device, plan_, inputs_) {}
+        inputs_(setting.type, setting.shape.k, setting.job.seed, plan_.step_depth()),
+        blocks_(device, plan_, inputs_) {
+    // A library that refuses a step must do so here, while the ranks can still agree to skip.
+    blocks_.poison();
+    for (std::size_t step = 0; step < plan_.steps.size(); ++step) blocks_.prepare(kernel_, step);
+  }
 
   void reset() override { blocks_.poison(); }
   void run() override { blocks_.multiply(kernel_, 0); }
+
+  // The host takes as long to queue a small product as the GPU takes to make it. Before a large
+  // one, the pause would only let the GPU cool.
+  [[nodiscard]] Pace pace() const override {
+    return {.hides_queueing = work().at("flop_per_s") < 1e11};
+  }
 
   Verification verify() override {
     const ProductVerdict verdict = check_product(device_, plan_, inputs_, blocks_.c());
@@ -69,12 +79,7 @@ class LocalMatmul : public Workload {
 class ClusterMatmul final : public LocalMatmul {
  public:
   ClusterMatmul(Device& device, const MatmulSetting& setting)
-      : LocalMatmul(device, setting), is_in_turn_(setting.job.maps_one_gpu) {
-    // A library that refuses a step must do so here, while the ranks can still agree to skip.
-    if (kernel_ != MatmulKernel::vendor || !is_narrow_type(setting.type)) return;
-    blocks_.poison();
-    for (std::size_t step = 0; step < plan_.steps.size(); ++step) blocks_.multiply(kernel_, step);
-  }
+      : LocalMatmul(device, setting), is_in_turn_(setting.job.maps_one_gpu) {}
 
   void connect(Fabric& fabric) override {
     links_.row =
@@ -83,6 +88,7 @@ class ClusterMatmul final : public LocalMatmul {
         fabric.connect([&](int rank) { return plan_.grid.col_of(rank); }, Overlap::computation);
     // Taking turns gives up the overlap, which only copies within one GPU can do without.
     if (is_in_turn_) links_.in_turn_with = fabric.connect_all();
+    summa_.prepare(kernel_, links_);
   }
 
   void run() override { summa_.run(kernel_, links_); }

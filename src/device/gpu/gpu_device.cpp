@@ -78,7 +78,7 @@ class GpuDevice final : public Device {
 
   // Made on first use: starting a library takes time and memory that `info` does not need.
   DenseOperations& dense() override {
-    if (!dense_) dense_ = make_dense(*this);
+    if (!dense_) dense_ = make_dense(*this, shared_bytes_per_block(index_));
     return *dense_;
   }
 

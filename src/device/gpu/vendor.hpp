@@ -10,6 +10,7 @@
 #include <string>
 
 #include "device/backends.hpp"
+#include "kernels/matmul/launchers.hpp"
 
 namespace clusterbench::gpu::vendor {
 
@@ -36,8 +37,8 @@ bool copy_engine_fills_link();
 /// Has the BLAS use only so many compute units, or all if it is 0, where it can be told that.
 void limit_compute_units(hipblasHandle_t handle, int units);
 
-using ProductLauncher = void (*)(const Product&, hipStream_t);
-ProductLauncher tuned_product(std::string_view architecture);
+/// Our kernel that needs just this architecture, or null.
+const kernels::ScheduledKernel* special_product(std::string_view architecture);
 
 /// BLAS's gemm for operands of a narrow type. The scalars have the type of the sums.
 hipblasStatus_t narrow_gemm(ElementType type, hipblasHandle_t handle, hipblasOperation_t first_op,

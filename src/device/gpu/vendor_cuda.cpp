@@ -8,7 +8,6 @@
 #include "base/environment.hpp"
 #include "device/gpu/runtime.hpp"
 #include "device/gpu/vendor.hpp"
-#include "kernels/matmul/launchers.hpp"
 
 namespace clusterbench::gpu::vendor {
 namespace {
@@ -71,9 +70,8 @@ void limit_compute_units(hipblasHandle_t handle, int units) {
   cublasSetSmCountTarget(handle, units);
 }
 
-ProductLauncher tuned_product(std::string_view architecture) {
-  return architecture == hopper_architecture ? kernels::multiply_on_hopper
-                                             : kernels::multiply_tuned;
+const kernels::ScheduledKernel* special_product(std::string_view architecture) {
+  return architecture == hopper_architecture ? &kernels::hopper_product : nullptr;
 }
 
 hipblasStatus_t narrow_gemm(ElementType type, hipblasHandle_t handle, hipblasOperation_t first_op,

@@ -11,7 +11,6 @@
 #include "device/gpu/runtime.hpp"
 #include "device/gpu/vendor.hpp"
 #include "kernels/data/arithmetic.hpp"
-#include "kernels/matmul/launchers.hpp"
 
 namespace clusterbench::gpu::vendor {
 namespace {
@@ -71,7 +70,9 @@ bool copy_engine_fills_link() { return false; }
 // hipBLAS has no such setting.
 void limit_compute_units(hipblasHandle_t /*handle*/, int /*units*/) {}
 
-ProductLauncher tuned_product(std::string_view /*architecture*/) { return kernels::multiply_tuned; }
+const kernels::ScheduledKernel* special_product(std::string_view /*architecture*/) {
+  return nullptr;
+}
 
 hipblasStatus_t narrow_gemm(ElementType type, hipblasHandle_t handle, hipblasOperation_t first_op,
                             hipblasOperation_t second_op, int m, int n, int k, const void* alpha,
@@ -103,7 +104,6 @@ hipblasStatus_t narrow_gemm(ElementType type, hipblasHandle_t handle, hipblasOpe
 #endif
 }
 
-// rocSPARSE takes these calls, and gives wrong answers.
 Versions library_versions() {
   return {{"driver", driver_version()},
           {"runtime", version_from(hipRuntimeGetVersion)},

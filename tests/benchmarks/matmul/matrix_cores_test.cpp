@@ -1,15 +1,14 @@
-// What can be known of the matrix cores without one: number formats, layouts and order.
+// What can be known of the matrix cores without one: number formats, sums and layouts.
 #include <bit>
-#include <set>
 
 #include "benchmarks/matmul/check.hpp"
 #include "kernels/matmul/hopper/layout.hpp"
-#include "kernels/matmul/hopper/schedule.hpp"
-#include "support/helpers.hpp"
+#include "support/reference_product.hpp"
 
 namespace clusterbench::test {
 namespace {
 
+using namespace kernels;
 using namespace kernels::hopper;
 
 TEST(NarrowFloats, HaveTheStandardBitPatterns) {
@@ -18,6 +17,9 @@ TEST(NarrowFloats, HaveTheStandardBitPatterns) {
   EXPECT_EQ(F16(1 - 0x1p-11F).bits, 0x3bff);
   EXPECT_EQ(Bf16(-1).bits, 0xbf80);
   EXPECT_EQ(Bf16(1 - 0x1p-8F).bits, 0x3f7f);
+  EXPECT_EQ(Fp8(1).bits, 0x38);
+  EXPECT_EQ(Fp8(-15).bits, 0xd7);
+  EXPECT_EQ(Fp8(448).bits, 0x7e);
   EXPECT_EQ(Tf32(-0.75F).bits, std::bit_cast<std::uint32_t>(-0.75F));
 }
 
@@ -65,13 +67,58 @@ TEST(Tolerance, CoversTruncationAndIsNotFarAboveIt) {
       worst = std::max(worst, residual_with_truncation<F16>(k, depth, seed));
       EXPECT_EQ(residual_with_truncation<Bf16>(k, depth, seed), 0);
     }
-    const double tolerance = product_tolerance(ElementType::f16, k, depth, width);
+    const double tolerance = ProductInputs(ElementType::f16, k, 1, depth).tolerance(width);
     EXPECT_LT(worst, tolerance / 2) << k << " in steps of " << depth;
     EXPECT_GT(worst, tolerance / 30) << k << " in steps of " << depth;
-    EXPECT_EQ(product_tolerance(ElementType::bf16, k, depth, width),
-              product_tolerance(ElementType::f32, k, depth, width));
+    EXPECT_EQ(ProductInputs(ElementType::bf16, k, 1, depth).tolerance(width),
+              ProductInputs(ElementType::f32, k, 1, depth).tolerance(width));
   }
-  EXPECT_EQ(product_tolerance(ElementType::i8, 8192, 8192, width), 0);
+  EXPECT_EQ(ProductInputs(ElementType::i8, 8192, 1).tolerance(width), 0);
+}
+
+/// Over many of the operand's values, which it checks that the type holds and gfx942 can read.
+double variance_of(const ProductInputs& inputs) {
+  return with_type(inputs.type, [&]<typename T>(T) {
+    constexpr int count = 20'000;
+    double squares = 0;
+    for (int i = 0; i < count; ++i) {
+      const Sum<T> value = inputs.a.at<T>(0, i);
+      if (widen(static_cast<T>(value)) != value || (value == 0 && std::signbit(value)))
+        ADD_FAILURE() << name_of(inputs.type) << " gets " << value;
+      squares += static_cast<double>(value) * static_cast<double>(value);
+    }
+    return squares / count;
+  });
+}
+
+TEST(Tolerance, StaysFarBelowATypicalElementAtAnyDepth) {
+  for (const ElementType type : element_types) {
+    if (sum_type(type) == ElementType::i32) continue;
+    for (std::int64_t k = 2'000'000'000; k > 0; k /= 3) {
+      for (const std::int64_t depth : {k, k / 1024 + 1}) {
+        SCOPED_TRACE(fmt::format("{} at {} in steps of {}", name_of(type), k, depth));
+        const ProductInputs inputs(type, k, 1, depth);
+        const double variance = variance_of(inputs);
+        const auto deviation = [&](std::int64_t terms) {
+          return variance * std::sqrt(static_cast<double>(terms));
+        };
+        ASSERT_LT(inputs.tolerance(strip_width), deviation(k) / 9);
+        if (inputs.a.integer_limit == 0) continue;
+        ASSERT_LT(7.5 * deviation(k), 0x1p22);
+        ASSERT_LT(7.5 * deviation(depth), type == ElementType::fp8 ? 0x1p14 : 0x1p22);
+      }
+    }
+  }
+}
+
+TEST(Inputs, AreRealAtTheUsualSizesAndWholeForFp8) {
+  for (const ElementType type :
+       {ElementType::f32, ElementType::f64, ElementType::tf32, ElementType::f16, ElementType::bf16})
+    EXPECT_EQ(ProductInputs(type, 16384, 1).a.integer_limit, 0) << name_of(type);
+  EXPECT_EQ(ProductInputs(ElementType::bf16, 65536, 1).a.integer_limit, 77);
+  EXPECT_EQ(ProductInputs(ElementType::bf16, 65536, 1, 2048).a.integer_limit, 0);
+  EXPECT_EQ(ProductInputs(ElementType::fp8, 256, 1).a.integer_limit, 16);
+  EXPECT_EQ(ProductInputs(ElementType::fp8, 8192, 1).a.integer_limit, 7);
 }
 
 TEST(HopperLayout, ADescriptorHasItsFieldsInPlace) {
@@ -84,28 +131,6 @@ TEST(HopperLayout, ADescriptorHasItsFieldsInPlace) {
 TEST(HopperLayout, TheSwizzleMixesAddressBitsSevenToNineIntoFourToSix) {
   for (int offset = 0; offset < 3 * pattern_bytes; ++offset) {
     ASSERT_EQ(swizzled(offset / line_bytes, offset % line_bytes), offset ^ (offset >> 3 & 0x70));
-  }
-}
-
-TEST(HopperSchedule, GivesEveryTileToOneBlockInTheFewestRounds) {
-  Dice dice(8);
-  for (int round = 0; round < 200; ++round) {
-    const std::int64_t rows = dice.roll(1, 70);
-    const std::int64_t cols = dice.roll(1, 40);
-    const auto most = static_cast<int>(dice.roll(1, 70));
-    const Schedule schedule(rows, cols, most);
-    ASSERT_LE(schedule.clusters, std::min(most, schedule.stacks()));
-    ASSERT_EQ(ceil_div(schedule.stacks(), schedule.clusters), ceil_div(schedule.stacks(), most));
-    std::set<std::pair<int, int>> seen;
-    for (int stack = 0; stack < schedule.stacks(); ++stack) {
-      for (int block = 0; block < cluster_blocks; ++block) {
-        const auto [row, col] = schedule.tile(stack, block);
-        ASSERT_EQ(col, schedule.tile(stack, 0).col);
-        ASSERT_TRUE(row >= 0 && col >= 0 && col < cols);
-        ASSERT_TRUE(row >= rows || seen.emplace(row, col).second);
-      }
-    }
-    ASSERT_EQ(std::ssize(seen), rows * cols);
   }
 }
 

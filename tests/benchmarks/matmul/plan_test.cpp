@@ -80,10 +80,23 @@ TEST(TileOrder, VisitsEveryTileOnce) {
     for (int cols = 1; cols < 6; ++cols) {
       std::set<std::pair<int, int>> seen;
       for (int index = 0; index < rows * cols; ++index) {
-        const auto [row, col] = kernels::banded_tile(index, rows, cols);
+        const auto [row, col] = kernels::TileOrder(rows, cols, std::min(rows, 8))[index];
         ASSERT_TRUE(row >= 0 && row < rows && col >= 0 && col < cols);
         ASSERT_TRUE(seen.emplace(row, col).second);
       }
+    }
+  }
+}
+
+TEST(Divisor, AgreesWithDivision) {
+  Dice dice(6);
+  constexpr int most = std::numeric_limits<int>::max();
+  for (int round = 0; round < 20'000; ++round) {
+    const auto divisor = static_cast<int>(dice.roll(1, most >> dice.roll(0, 30)));
+    const int multiple = static_cast<int>(dice.roll(1, most / divisor)) * divisor;
+    for (const int number : {0, multiple - 1, multiple, most}) {
+      ASSERT_EQ(number / Divisor(divisor), number / divisor);
+      ASSERT_EQ(number % Divisor(divisor), number % divisor);
     }
   }
 }
@@ -157,9 +170,15 @@ TEST(MatmulCases, NarrowTypesTakeTheKernelsThatEveryGpuHas) {
                    {.on_gpus = true, .architectures = std::move(architectures)});
   };
   EXPECT_THAT(on({"sm_90"}, "bf16"), ElementsAre("local tuned 8192", "local vendor 8192"));
-  EXPECT_THAT(on({"sm_80", "sm_90"}, "i8"), ElementsAre("local vendor 8192"));
-  EXPECT_THAT(on({"sm_100"}, "f16", {"tuned"}), ElementsAre("local tuned 8192 skipped"));
-  EXPECT_THAT(on({"gfx942"}, "tf32"), ElementsAre("local vendor 8192"));
+  EXPECT_THAT(on({"sm_75", "sm_90"}, "i8"), ElementsAre("local vendor 8192"));
+  EXPECT_THAT(on({"gfx1100"}, "f16", {"tuned"}), ElementsAre("local tuned 8192 skipped"));
+  for (const char* architecture : {"sm_89", "sm_100", "gfx942"}) {
+    for (const char* type : {"tf32", "bf16", "fp8"})
+      EXPECT_THAT(on({architecture}, type), ElementsAre("local tuned 8192", "local vendor 8192"));
+  }
+  EXPECT_THAT(on({"sm_80"}, "fp8"), ElementsAre("local vendor 8192 skipped"));
+  EXPECT_THAT(on({"sm_90"}, "f64", {"mma"}), ElementsAre("local mma 8192"));
+  EXPECT_THAT(on({"sm_90"}, "f32", {"mma"}), ElementsAre("local mma 8192 skipped"));
   EXPECT_THAT(on({"gfx90a"}, "tf32"), ElementsAre("local vendor 8192 skipped"));
   EXPECT_THAT(on({"sm_75"}, "tf32"), ElementsAre("local vendor 8192 skipped"));
   EXPECT_THAT(on({"gfx90a"}, "f64"), ElementsAre("local tuned 8192", "local vendor 8192"));
@@ -172,6 +191,8 @@ TEST(MatmulCases, AllAsksOnlyForTypesWithMatrixCores) {
   EXPECT_THAT(types({}), ElementsAre("f32", "f64"));
   EXPECT_THAT(types({.on_gpus = true, .architectures = {"gfx90a"}}),
               ElementsAre("f32", "f64", "f16", "bf16", "i8"));
+  EXPECT_THAT(types({.on_gpus = true, .architectures = {"gfx950"}}),
+              ElementsAre("f32", "f64", "f16", "bf16", "i8", "fp8"));
 }
 
 }  // namespace

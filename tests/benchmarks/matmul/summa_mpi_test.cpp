@@ -20,10 +20,10 @@ struct Distributed {
 
   void run(const GridLinks& links) {
     blocks.poison();
-    summa.run(is_narrow_type(inputs.type) && device.facts().architecture != hopper_architecture
-                  ? MatmulKernel::tiled
-                  : MatmulKernel::tuned,
-              links);
+    const bool has_tuned =
+        product_obstacle(MatmulKernel::tuned, inputs.type, device.facts().architecture.value_or(""))
+            .empty();
+    summa.run(has_tuned ? MatmulKernel::tuned : MatmulKernel::tiled, links);
   }
 
   void run(Fabric& fabric) {

@@ -14,6 +14,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): HIP's own names
 #define __global__
 #define __device__
+#define __forceinline__ inline
 #define __shared__ static
 #define __launch_bounds__(...)
 
@@ -62,3 +63,5 @@ void __pipeline_memcpy_async(void* to, const void* from, std::size_t bytes);
 void __pipeline_commit();
 void __pipeline_wait_prior(std::size_t pending);
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+#include "mfma.h"

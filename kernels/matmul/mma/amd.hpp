@@ -1,0 +1,120 @@
+// AMD's wave-level matrix instruction, MFMA, from MI200 on.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/data/element_type.hpp"
+#include "kernels/matmul/lines.hpp"
+
+namespace clusterbench::kernels::mma {
+
+enum class Cdna { none, gfx90a, gfx942, gfx950 };
+
+/// Slices pass through registers, which hold only one.
+inline constexpr int pipeline_stages = 2;
+
+/// Passes its bytes to a builtin as whichever vector of their size that takes.
+template <int Words>
+struct Bytes {
+  std::uint32_t words[Words];
+
+  template <typename Vector>
+  requires(sizeof(Vector) == sizeof words) __device__ operator Vector()
+      const {  // NOLINT(google-explicit-constructor)
+    return __builtin_bit_cast(Vector, *this);
+  }
+};
+
+/// The instructions of 16 by 16. Lane 16 p + i has the p-th quarter of the terms of line i. Ours
+/// get B before A, so that a lane's sums lie in one row of C.
+template <typename T, Cdna Gpu>
+struct Mfma {
+  static constexpr bool exists = std::is_same_v<T, Tf32>  ? Gpu == Cdna::gfx942
+                                 : std::is_same_v<T, Fp8> ? Gpu >= Cdna::gfx942
+                                                          : Gpu != Cdna::none;
+  static constexpr int lanes = 64;
+  static constexpr int step_bytes = 64;
+  static constexpr float scale =
+      std::is_same_v<T, Fp8> && Gpu == Cdna::gfx942 ? gfx942_fp8_scale : 1;
+
+  /// A lane has four neighbours in one row, or of `f64` every fourth element.
+  static constexpr int lane_rows = 1;
+  static constexpr int lane_runs = is_narrow<T> ? 1 : 4;
+  static constexpr int run_size = 4 / lane_runs;
+  __device__ static int row(int lane, int /*index*/) { return lane % 16; }
+  __device__ static int first_col(int lane) { return lane / 16 * run_size; }
+
+  struct alignas(16) Fragment {
+    std::uint32_t words[4];
+  };
+  struct Sums {
+    // A `using` would lose the attribute in GCC.
+    typedef Sum<T> Vector
+        __attribute__((vector_size(4 * sizeof(Sum<T>))));  // NOLINT(modernize-use-using)
+    Vector values;
+    [[nodiscard]] __device__ Sum<T> at(int /*row*/, int run, int i) const {
+      return values[run + i];
+    }
+  };
+
+  /// The order of the terms is free if A and B agree on it, so one read feeds several instructions.
+  template <bool IsA>
+  __device__ static Fragment read(const std::byte* lines, int lane, int step) {
+    return *reinterpret_cast<const Fragment*>(
+        lines + swizzled(lane % 16, step * step_bytes + lane / 16 * 16));
+  }
+
+  __device__ static void add(Sums& sums, const Fragment& a, const Fragment& b) {
+#pragma unroll
+    for (int first = 0; first < 4; first += words) {
+      Bytes<words> of_a;
+      Bytes<words> of_b;
+#pragma unroll
+      for (int i = 0; i < words; ++i) {
+        of_a.words[i] = a.words[first + i];
+        of_b.words[i] = b.words[first + i];
+      }
+      add_once(sums, of_b, of_a);
+    }
+  }
+
+ private:
+  static constexpr bool is_i8 = std::is_same_v<T, std::int8_t>;
+  /// Of a lane's operand to one instruction.
+  static constexpr int words = Gpu == Cdna::gfx950 && (is_i8 || sizeof(T) == 2) ? 4
+                               : Gpu == Cdna::gfx90a && is_i8                   ? 1
+                                                                                : 2;
+
+  __device__ static void add_once(Sums& sums, Bytes<words> x, Bytes<words> y) {
+#define MFMA(name) sums.values = __builtin_amdgcn_mfma_##name(x, y, sums.values, 0, 0, 0)
+    if constexpr (std::is_same_v<T, double>) MFMA(f64_16x16x4f64);
+    if constexpr (std::is_same_v<T, Tf32>) MFMA(f32_16x16x8_xf32);
+    if constexpr (std::is_same_v<T, F16> && words == 2) MFMA(f32_16x16x16f16);
+    if constexpr (std::is_same_v<T, F16> && words == 4) MFMA(f32_16x16x32_f16);
+    if constexpr (std::is_same_v<T, Bf16> && words == 2) MFMA(f32_16x16x16bf16_1k);
+    if constexpr (std::is_same_v<T, Bf16> && words == 4) MFMA(f32_16x16x32_bf16);
+    if constexpr (std::is_same_v<T, Fp8>) MFMA(f32_16x16x32_fp8_fp8);
+    if constexpr (is_i8 && words == 1) MFMA(i32_16x16x16i8);
+    if constexpr (is_i8 && words == 2) MFMA(i32_16x16x32_i8);
+    if constexpr (is_i8 && words == 4) MFMA(i32_16x16x64_i8);
+#undef MFMA
+  }
+};
+
+template <typename T>
+using Instruction = Mfma<T,
+#if defined(__gfx90a__)
+                         Cdna::gfx90a
+#elif defined(__gfx942__) || !defined(__HIP__)  // the shim plays a gfx942
+                         Cdna::gfx942
+#elif defined(__gfx950__)
+                         Cdna::gfx950
+#else
+                         Cdna::none
+#endif
+                         >;
+
+}  // namespace clusterbench::kernels::mma

@@ -1,0 +1,143 @@
+#include "kernels/matmul/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace clusterbench::kernels {
+namespace {
+
+// In nanoseconds, fitted to the times of many schedules on an H200.
+constexpr double cache_time_per_byte = 0.055e-3;
+constexpr double read_time_per_byte = 0.23e-3;
+constexpr double write_time_per_byte = 0.3e-3;
+constexpr double reread_time_per_byte = 0.058e-3;
+constexpr double partial_time_per_byte = 0.33e-3;
+constexpr double second_kernel_time = 3150;
+constexpr double time_per_term = 40;
+constexpr double cache_bytes = 50e6;
+
+int ceil_of(std::int64_t value, int divisor) { return static_cast<int>(ceil_div(value, divisor)); }
+
+/// The compute units, or groups of them, that can each take a tile.
+int places_for(const TileOption& option, const Product& product, int units) {
+  return std::max(1, (units - product.spare_units) / option.units);
+}
+
+double bytes_of(std::int64_t rows, std::int64_t cols, ElementType type) {
+  return static_cast<double>(rows) * static_cast<double>(cols * size_of(type));
+}
+
+/// Whether every sharer's slices lie in one tile. Sharers of different tiles then need the same
+/// slices at the same time.
+bool is_in_step(const Schedule& schedule) {
+  return schedule.sharers == 0 || schedule.sharers % schedule.shared_tiles() == 0;
+}
+
+double busiest_unit_time(const TileOption& option, const Schedule& schedule, int places) {
+  const auto time_of = [&](int jobs, int slices, int pieces) {
+    if (jobs == 0) return 0.0;
+    const int own = ceil_of(jobs, places);
+    // The tiles that a unit has at once fill each other's stalls.
+    const double stalls = (option.lone_slice_time - option.slice_time) *
+                          ceil_of(own, option.resident) / std::min(own, option.resident);
+    return slices * (own * option.slice_time + stalls) + own * (pieces * option.piece_time);
+  };
+  const int share = ceil_of(std::int64_t{schedule.shared_tiles()} * schedule.slices,
+                            std::max(schedule.sharers, 1));
+  return time_of(schedule.whole_tiles, schedule.slices, 1) +
+         time_of(schedule.sharers, share, is_in_step(schedule) ? 1 : 2);
+}
+
+/// From the cache into shared memory.
+double fetched_bytes(const Schedule& schedule, const Product& p) {
+  return bytes_of(p.c.rows * ceil_div(p.c.cols, schedule.tile.cols) +
+                      p.c.cols * ceil_div(p.c.rows, schedule.tile.rows),
+                  p.a.depth, p.type);
+}
+
+double memory_time(const Schedule& schedule, const Product& p) {
+  const double operands = bytes_of(p.c.rows + p.c.cols, p.a.depth, p.type);
+  const double results = bytes_of(p.c.rows, p.c.cols, sum_type(p.type)) * (p.accumulate ? 2 : 1);
+  const double time = operands * read_time_per_byte + results * write_time_per_byte;
+  if (is_in_step(schedule)) return time;
+  const double out_of_step =
+      fetched_bytes(schedule, p) * schedule.shared_tiles() / schedule.order.tiles();
+  return time + out_of_step * std::min(1.0, operands / cache_bytes) * reread_time_per_byte;
+}
+
+double adding_time(const Schedule& schedule, const Product& p) {
+  if (schedule.sharers == 0) return 0;
+  const int pieces = is_in_step(schedule) ? schedule.sharers : schedule.slots();
+  const double bytes =
+      pieces * bytes_of(std::min<std::int64_t>(schedule.tile.rows, p.c.rows),
+                        std::min<std::int64_t>(schedule.tile.cols, p.c.cols), sum_type(p.type));
+  return second_kernel_time + bytes * partial_time_per_byte +
+         time_per_term * schedule.sharers / schedule.shared_tiles();
+}
+
+}  // namespace
+
+std::vector<Schedule> schedules_of(const TileOption& option, const Product& product,
+                                   const Resources& resources) {
+  const Tile& tile = option.tile;
+  const int places = places_for(option, product, resources.units);
+  const int workers = std::min(places * option.resident, Schedule::most_sharers);
+  const int down = ceil_of(product.c.rows, tile.rows);
+  const int across = ceil_of(product.c.cols, tile.cols);
+  if (std::int64_t{down} * across > std::numeric_limits<int>::max() / 2) return {};
+  const int tiles = down * across;
+  const double square = std::sqrt(static_cast<double>(workers) * tile.cols / tile.rows);
+  const Schedule whole{
+      .tile = tile,
+      .order = {down, across, std::clamp(static_cast<int>(std::lround(square)), 1, down)},
+      .slices = ceil_of(product.a.depth, tile.slice_depth),
+      // More workers would take as many rounds, and share less of the cache.
+      .workers = ceil_of(tiles, ceil_of(tiles, workers))};
+
+  std::vector<Schedule> schedules{whole};
+  const int last_round = tiles % workers;
+  if (last_round == 0) return schedules;
+  const auto share_among = [&](int sharers) {
+    Schedule split = whole;
+    if (sharers <= last_round || sharers > std::int64_t{last_round} * whole.slices) return;
+    split.share(last_round, sharers, resources.scratch);
+    split.workers = std::min(workers, split.jobs());
+    const std::int64_t slot_bytes = size_of(sum_type(product.type)) * tile.rows * tile.cols;
+    if (split.slots() * slot_bytes <= resources.scratch_bytes) schedules.push_back(split);
+  };
+  for (int parts = 2; parts * last_round < workers; parts += 1 + parts / 4)
+    share_among(parts * last_round);
+  for (int sharers = places; sharers <= workers; sharers += places) {
+    share_among(sharers);
+    if (sharers % last_round != 0) share_among(sharers / last_round * last_round);
+  }
+  return schedules;
+}
+
+double predicted_time(const TileOption& option, const Schedule& schedule, const Product& product,
+                      int units) {
+  // Each of the three slows the others somewhat, even while it is not the limit.
+  return std::hypot(busiest_unit_time(option, schedule, places_for(option, product, units)),
+                    fetched_bytes(schedule, product) * cache_time_per_byte,
+                    memory_time(schedule, product)) +
+         option.once_time + adding_time(schedule, product);
+}
+
+Schedule plan_product(std::span<const TileOption> options, const Product& product,
+                      const Resources& resources) {
+  Schedule best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const TileOption& option : options) {
+    for (const Schedule& schedule : schedules_of(option, product, resources)) {
+      const double time = predicted_time(option, schedule, product, resources.units);
+      if (time < least) {
+        least = time;
+        best = schedule;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace clusterbench::kernels

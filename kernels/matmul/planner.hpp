@@ -1,0 +1,44 @@
+// Chooses a product's tile and how K is split, by a model of their costs. It measures nothing, so
+// a product on a model of GPU always gets the same schedule, and gives the same bits.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/matmul/schedule.hpp"
+
+namespace clusterbench::kernels {
+
+/// What a product may use of a GPU.
+struct Resources {
+  int units = 0;
+  int shared_bytes = 0;  ///< of one block
+  void* scratch = nullptr;
+  std::int64_t scratch_bytes = 0;
+};
+
+/// A tile that a kernel offers. Times are in nanoseconds on an H200: only their ratios matter.
+struct TileOption {
+  Tile tile;
+  int units = 1;               ///< that one tile takes
+  int resident = 1;            ///< how many tiles a unit works on at once
+  double slice_time = 0;       ///< of a unit that is kept busy
+  double lone_slice_time = 0;  ///< of a tile that has its unit to itself
+  double piece_time = 0;       ///< to start a piece and store its sums
+  double once_time = 0;        ///< to start the grid, and to store what no later piece hides
+};
+
+/// The schedule that leaves K whole, and those that split it.
+std::vector<Schedule> schedules_of(const TileOption& option, const Product& product,
+                                   const Resources& resources);
+
+/// Without what every schedule takes, such as the launch.
+double predicted_time(const TileOption& option, const Schedule& schedule, const Product& product,
+                      int units);
+
+/// The schedule with the least predicted time. There must be an option.
+Schedule plan_product(std::span<const TileOption> options, const Product& product,
+                      const Resources& resources);
+
+}  // namespace clusterbench::kernels

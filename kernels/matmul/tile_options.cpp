@@ -1,0 +1,87 @@
+// The times are in nanoseconds, fitted to those of many schedules on an H200.
+#include "kernels/matmul/tile_options.hpp"
+
+#include <algorithm>
+
+#include "kernels/matmul/lines.hpp"
+
+namespace clusterbench::kernels {
+namespace {
+
+/// The last tile's sums leave at this pace, with nothing to hide them.
+constexpr double store_time_per_byte = 2e-3;
+
+int line_depth(ElementType type) { return line_bytes / static_cast<int>(size_of(type)); }
+
+double store_time(int rows, int cols, ElementType type) {
+  return store_time_per_byte * static_cast<double>(size_of(sum_type(type)) * rows * cols);
+}
+
+/// Matrix cores take as long for a slice of any narrow type, and this many times that for `f64`.
+double slice_factor(ElementType type) { return type == ElementType::f64 ? 3.8 : 1; }
+
+}  // namespace
+
+std::vector<TileOption> register_options(ElementType type, int /*shared_bytes*/) {
+  const int width = static_cast<int>(size_of(type)) / 4;
+  std::vector<TileOption> options;
+  for (std::size_t i = 0; i < register_tile_count(type == ElementType::f32); ++i) {
+    const RegisterTile& tile = register_tiles.at(i);
+    // A thread's tile is cheaper by the element the larger it is.
+    const double sums = tile.thread_rows * tile.thread_cols;
+    const double slice_time = width * tile.rows * tile.cols * (0.0705 + 0.4 / sums);
+    const double stall_time = 45 + 6500.0 / tile.threads();
+    options.push_back(
+        {.tile = {static_cast<int>(i), tile.rows, tile.cols, RegisterTile::slice_depth},
+         .resident = tile.resident / width,
+         .slice_time = slice_time,
+         .lone_slice_time = slice_time + stall_time,
+         .piece_time = 8.5 * store_time(tile.rows, tile.cols, type),
+         .once_time = store_time(tile.rows, tile.cols, type)});
+  }
+  return options;
+}
+
+std::vector<TileOption> mma_options_within(ElementType type, int stage_bytes) {
+  std::vector<TileOption> options;
+  for (std::size_t i = 0; i < mma_tile_count(type == ElementType::f64); ++i) {
+    const MmaTile& tile = mma_tiles.at(i);
+    const int fitting = stage_bytes / ((tile.rows + tile.cols) * line_bytes);
+    if (fitting == 0) continue;
+    const double slice_time =
+        tile.rows * tile.cols * std::max(0.0175 * slice_factor(type), 0.0245 + 1.1 / tile.rows);
+    options.push_back({.tile = {static_cast<int>(i), tile.rows, tile.cols, line_depth(type)},
+                       // The registers hold only one block of eight warps.
+                       .resident = tile.warps() < 8 ? std::min(fitting, 3) : 1,
+                       .slice_time = slice_time,
+                       .lone_slice_time = slice_time + 150,
+                       .piece_time = 15 * store_time(tile.rows, tile.cols, type),
+                       .once_time = store_time(tile.rows, tile.cols, type)});
+  }
+  return options;
+}
+
+std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
+  const bool is_f64 = type == ElementType::f64;
+  std::vector<TileOption> options;
+  for (std::size_t i = 0; i < hopper_tiles.size(); ++i) {
+    const auto& [lines, blocks, is_transposed] = hopper_tiles.at(i);
+    if (!has_hopper_width(is_f64, lines[1]) || (is_f64 && is_transposed)) continue;
+    const int down = is_transposed ? 1 : 0;
+    // One warpgroup alone leaves gaps, and no slice passes the ring faster than its barriers.
+    const double slice_time = std::max(
+        140.0, 0.0174 * slice_factor(type) * lines[0] * lines[1] * (lines[0] == 64 ? 1.16 : 1));
+    const double store = store_time(lines[0], lines[1], type);
+    const int units = blocks[0] * blocks[1];
+    options.push_back({.tile = {static_cast<int>(i), lines[down] * blocks[down],
+                                lines[1 - down] * blocks[1 - down], line_depth(type)},
+                       .units = units,
+                       .slice_time = slice_time,
+                       .lone_slice_time = slice_time,
+                       .piece_time = 830 + store * (is_transposed ? 1.6 : 1.3),
+                       .once_time = store + (units > 1 ? 300 : 0)});
+  }
+  return options;
+}
+
+}  // namespace clusterbench::kernels

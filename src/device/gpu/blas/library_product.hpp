@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "device/gpu/blas/methods.hpp"
+
+namespace clusterbench::gpu {
+
+/// The `vendor` kernel: for each kind of product, the fastest method of the vendor's libraries.
+/// A choice lasts, so that a product gives the same bits every time.
+class LibraryProduct {
+ public:
+  LibraryProduct(Device& device, Span<std::byte> workspace);
+
+  /// Times the methods on these operands, and so spoils C. It does nothing the second time.
+  void find_fastest(const Product& product);
+
+  /// Without `find_fastest`, it takes the first method that works.
+  void multiply(const Product& product);
+
+ private:
+  using Key = std::array<std::int64_t, 9>;
+  static Key key_of(const Product& product);
+
+  std::vector<Method> methods_for(const Product& product);
+  double seconds_of(const Method& method, const Product& product);
+  [[noreturn]] void refuse(const Product& product) const;
+
+  Device& device_;
+  std::array<std::unique_ptr<Library>, 2> libraries_;
+  std::unique_ptr<Event> start_;
+  std::unique_ptr<Event> stop_;
+  std::map<Key, Method> chosen_;
+};
+
+}  // namespace clusterbench::gpu

@@ -1,0 +1,123 @@
+#include "kernels/matmul/planner.hpp"
+
+#include <map>
+
+#include "kernels/matmul/tile_options.hpp"
+#include "support/reference_product.hpp"
+
+namespace clusterbench::test {
+namespace {
+
+using namespace kernels;
+
+constexpr Resources h100{132, 227 << 10, nullptr, 64 << 20};
+
+Product product_of(ElementType type, const Shape& shape) {
+  return {type, panel_at(nullptr, type, shape.m, shape.k),
+          panel_at(nullptr, type, shape.n, shape.k), block_at(nullptr, type, shape.m, shape.n)};
+}
+
+Schedule planned_on_h100(ElementType type, const Shape& shape) {
+  const auto options = type == ElementType::f32 ? register_options : hopper_options;
+  return plan_product(options(type, h100.shared_bytes), product_of(type, shape), h100);
+}
+
+void expect_every_slice_once(const Schedule& schedule) {
+  std::map<std::pair<int, int>, std::vector<Piece>> tiles;
+  for (int job = 0; job < schedule.jobs(); ++job) {
+    for (int index = 0; index < Schedule::most_pieces; ++index) {
+      const Piece piece = schedule.piece(job, index);
+      if (piece.slices > 0) tiles[{piece.row, piece.col}].push_back(piece);
+    }
+  }
+  ASSERT_EQ(std::ssize(tiles), schedule.order.tiles());
+  int last_slot = -1;
+  for (int index = 0; index < std::ssize(tiles); ++index) {
+    const int shared = index - schedule.whole_tiles;
+    int next = 0;
+    for (const Piece& piece : tiles.at({schedule.whole(index).row, schedule.whole(index).col})) {
+      ASSERT_EQ(piece.first_slice, next);
+      next += piece.slices;
+      if (shared < 0) {
+        ASSERT_EQ(piece.slot, Piece::in_c);
+        continue;
+      }
+      // The kernel that adds them takes every slot from that of the first slice to that of the
+      // last.
+      ASSERT_TRUE(piece.first_slice == 0 ? piece.slot > last_slot : piece.slot == last_slot + 1);
+      ASSERT_EQ(piece.slot, schedule.slot_of(shared, piece.first_slice));
+      ASSERT_EQ(piece.slot, schedule.slot_of(shared, next - 1));
+      last_slot = piece.slot;
+    }
+    ASSERT_EQ(next, schedule.slices);
+  }
+  ASSERT_LT(last_slot, schedule.slots());
+}
+
+TEST(ProductSchedules, CoverEverySliceOnceWithinTheirResources) {
+  Dice dice(4);
+  int splits = 0;
+  for (int round = 0; round < 300; ++round) {
+    const auto roll = [&](int high) { return static_cast<int>(dice.roll(1, high)); };
+    const TileOption option{{0, 16 * roll(8), 32 * roll(4), 16}, roll(2), roll(4)};
+    Product product = product_of(ElementType::f32, {roll(1500), roll(1500), roll(1 << roll(30))});
+    product.spare_units = roll(9) - 1;
+    const Resources resources{roll(140), 0, nullptr, roll(16 << 20)};
+    for (const Schedule& schedule : schedules_of(option, product, resources)) {
+      ASSERT_NO_FATAL_FAILURE(expect_every_slice_once(schedule));
+      ASSERT_LE(4L * schedule.slots() * option.tile.rows * option.tile.cols,
+                resources.scratch_bytes);
+      ASSERT_TRUE(schedule.workers >= 1 && schedule.workers <= schedule.jobs());
+      ASSERT_LE(schedule.workers * option.units,
+                std::max(resources.units - product.spare_units, option.units) * option.resident);
+      splits += schedule.sharers > 0 ? 1 : 0;
+    }
+  }
+  EXPECT_GT(splits, 1000);
+}
+
+TEST(ProductPlanner, SplitsKWhereTilesAreFewAndDeep) {
+  for (const ElementType type : {ElementType::f32, ElementType::f64, ElementType::bf16}) {
+    const Schedule deep = planned_on_h100(type, {256, 256, 65536});
+    EXPECT_EQ(deep.whole_tiles, 0) << name_of(type);
+    EXPECT_GE(deep.sharers, 60) << name_of(type);
+    EXPECT_EQ(planned_on_h100(type, {5000, 5000, 32}).sharers, 0) << name_of(type);
+  }
+}
+
+TEST(ProductPlanner, SharesARaggedLastWave) {
+  const Schedule schedule = planned_on_h100(ElementType::f32, {8192, 8192, 8192});
+  EXPECT_EQ(schedule.whole_tiles % h100.units, 0);
+  EXPECT_GE(schedule.sharers, h100.units - 8);
+}
+
+TEST(ProductPlanner, FitsTheTileToTheShape) {
+  for (const ElementType type : {ElementType::f32, ElementType::bf16}) {
+    const auto tile_for = [&](const Shape& shape) { return planned_on_h100(type, shape).tile; };
+    EXPECT_GE(tile_for({8192, 8192, 8192}).rows * tile_for({8192, 8192, 8192}).cols, 128 * 128);
+    EXPECT_LE(tile_for({512, 512, 512}).rows * tile_for({512, 512, 512}).cols, 64 * 128);
+    EXPECT_LE(tile_for({16, 65536, 1024}).rows, 64);
+    EXPECT_LE(tile_for({65536, 32, 1024}).cols, 64);
+  }
+}
+
+TEST(ProductPlanner, HasAScheduleForEveryCardAndExtremeShapes) {
+  for (const ElementType type : element_types) {
+    for (const int shared_bytes : {32 << 10, 33 << 10, 54 << 10}) {
+      const auto options =
+          (is_depth_contiguous(type) ? mma_options_within : register_options)(type, shared_bytes);
+      for (const Shape& shape :
+           {Shape{1, 1, 1}, {1, 1, 2'000'000'000}, {2'000'000'000, 1, 1}, {500'000, 500'000, 1}}) {
+        const Schedule schedule =
+            plan_product(options, product_of(type, shape), {1, shared_bytes, nullptr, 1 << 20});
+        const Piece last = schedule.whole(schedule.order.tiles() - 1);
+        ASSERT_TRUE(last.row < shape.m && last.row + schedule.tile.rows >= shape.m);
+        ASSERT_TRUE(last.col < shape.n && last.col + schedule.tile.cols >= shape.n);
+        ASSERT_GE(std::int64_t{schedule.slices} * schedule.tile.slice_depth, shape.k);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace clusterbench::test

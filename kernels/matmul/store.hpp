@@ -4,6 +4,7 @@
 
 #include "kernels/matmul/operands.hpp"
 #include "kernels/portability/streaming.hpp"
+#include "kernels/portability/unhoisted.hpp"
 
 namespace clusterbench::kernels {
 
@@ -24,6 +25,7 @@ template <typename S, int Size, int Lines, int Runs, typename RowOf>
 __device__ __forceinline__ void store_runs(const Block& c, bool accumulate, RowOf row_of,
                                            int first_col, int gap,
                                            Run<S, Size> (&sums)[Lines][Runs]) {
+  first_col = unhoisted(first_col);
   const int cols_left = static_cast<int>(c.cols) - first_col;
   if (cols_left < (Runs - 1) * gap + Size) {
 #pragma unroll
@@ -34,9 +36,9 @@ __device__ __forceinline__ void store_runs(const Block& c, bool accumulate, RowO
   }
 #pragma unroll
   for (int line = 0; line < Lines; ++line) {
-    const int length = row_of(line) < static_cast<int>(c.rows) ? cols_left : 0;
-    auto* const row =
-        reinterpret_cast<Run<S, Size>*>(in_device_memory(&c.at<S>(row_of(line), first_col)));
+    const int index = unhoisted(row_of(line));
+    const int length = index < static_cast<int>(c.rows) ? cols_left : 0;
+    auto* const row = reinterpret_cast<Run<S, Size>*>(in_device_memory(&c.at<S>(index, first_col)));
 #ifdef __CUDACC__
     // No other thread adds to them, but an atomic addition does not wait for the old value. Loading
     // many short runs took up to twice as long as the rest of a shallow product.

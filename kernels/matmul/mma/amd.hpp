@@ -15,6 +15,8 @@ enum class Cdna { none, gfx90a, gfx942, gfx950 };
 
 /// Slices pass through registers, which hold only one.
 inline constexpr int pipeline_stages = 2;
+/// Only an MI350 has room for more, and larger tiles would spill registers.
+inline constexpr int most_stage_bytes = 32 << 10;
 
 /// Passes its bytes to a builtin as whichever vector of their size that takes.
 template <int Words>

@@ -47,7 +47,8 @@ __global__ void LAUNCH_BOUNDS(Shape::threads, 1) mma_kernel(Product product, Sch
 }  // namespace mma
 
 std::vector<TileOption> mma_options(ElementType type, int shared_bytes) {
-  return mma_options_within(type, shared_bytes / mma::pipeline_stages);
+  return mma_options_within(type,
+                            lesser(shared_bytes / mma::pipeline_stages, mma::most_stage_bytes));
 }
 
 bool is_mma_built([[maybe_unused]] ElementType type) {
@@ -64,9 +65,11 @@ void multiply_with_mma(const Product& product, const Schedule& schedule, hipStre
     if constexpr (depth_contiguous<T>) {
       with_index<mma_tile_count(!is_narrow<T>)>(schedule.tile.variant, [&](auto variant) {
         using Shape = mma::Tiling<T, variant>;
-        launch_with_shared(mma::mma_kernel<Shape>, schedule.jobs(), Shape::threads,
-                           Shape::stages * sizeof(typename Shape::Stage), stream, product,
-                           schedule);
+        constexpr int stage_bytes = sizeof(typename Shape::Stage);
+        if constexpr (stage_bytes <= mma::most_stage_bytes) {
+          launch_with_shared(mma::mma_kernel<Shape>, schedule.jobs(), Shape::threads,
+                             Shape::stages * stage_bytes, stream, product, schedule);
+        }
       });
     }
   });

@@ -22,6 +22,7 @@ constexpr bool exists_on(bool is_fp8, int compute_capability) {
 }
 
 inline constexpr int pipeline_stages = 3;
+inline constexpr int most_stage_bytes = 48 << 10;
 
 /// Two instructions of 16 by 8. Four neighbouring lanes share a row of A, and a column of B.
 template <typename T>

@@ -73,7 +73,7 @@ TEST(ProductSchedules, CoverEverySliceOnceWithinTheirResources) {
       splits += schedule.sharers > 0 ? 1 : 0;
     }
   }
-  EXPECT_GT(splits, 1000);
+  EXPECT_GT(splits, 500);
 }
 
 TEST(ProductPlanner, SplitsKWhereTilesAreFewAndDeep) {

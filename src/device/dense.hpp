@@ -35,7 +35,7 @@ class DenseOperations {
 
   virtual void fill(ElementType type, const Panel& panel, const RandomOperand& source) = 0;
   /// Lets a kernel try its methods for products like this one. It may spoil C, and may wait.
-  virtual void prepare(MatmulKernel /*kernel*/, const Product& /*product*/) {}
+  virtual void choose_method(MatmulKernel /*kernel*/, const Product& /*product*/) {}
   virtual void multiply(MatmulKernel kernel, const Product& product) = 0;
   virtual void project(const StripCheck& check) = 0;
   virtual void find_residuals(const StripCheck& check) = 0;

@@ -83,7 +83,8 @@ void ProductBlocks::poison() {
 }
 
 void ProductBlocks::prepare(MatmulKernel kernel, std::size_t step, int spare_units) {
-  if (c_.rows > 0 && c_.cols > 0) device_.dense().prepare(kernel, product_of(step, spare_units));
+  if (c_.rows > 0 && c_.cols > 0)
+    device_.dense().choose_method(kernel, product_of(step, spare_units));
 }
 
 void ProductBlocks::multiply(MatmulKernel kernel, std::size_t step, int spare_units) {

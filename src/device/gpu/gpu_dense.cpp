@@ -26,7 +26,7 @@ class GpuDense final : public DenseOperations {
     check_launch();
   }
 
-  void prepare(MatmulKernel kernel, const Product& product) override {
+  void choose_method(MatmulKernel kernel, const Product& product) override {
     refuse_obstacle(kernel, product.type);
     if (kernel == MatmulKernel::vendor) library().find_fastest(product);
   }

@@ -1,5 +1,6 @@
 #include "kernels/matmul/launchers.hpp"
 #include "kernels/portability/launch.hpp"
+#include "kernels/portability/unhoisted.hpp"
 
 namespace clusterbench::kernels {
 namespace {
@@ -8,6 +9,7 @@ constexpr int threads = 256;
 
 template <typename T>
 __global__ void fill_kernel(Panel panel, RandomOperand source) {
+  source.integer_limit = unhoisted(source.integer_limit);
   for (std::int64_t i = thread_in_grid(); i < panel.outer * panel.depth; i += threads_in_grid()) {
     const std::int64_t outer = depth_contiguous<T> ? i / panel.depth : i % panel.outer;
     const std::int64_t depth = depth_contiguous<T> ? i % panel.depth : i / panel.outer;

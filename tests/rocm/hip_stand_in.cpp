@@ -2,6 +2,7 @@
 // without a card. It presents one MI300X, whose memory is the host's. Copies happen at once.
 // Kernels are skipped, after the checks that the runtime makes of a launch.
 //
+//   STAND_IN_ARCHITECTURE another one than gfx942, for a library that has no code for that
 //   STAND_IN_MEMORY  the card's bytes
 //   STAND_IN_COUNT   what a library gets when it reads one integer back, which a kernel would have
 //                    counted (default 0)
@@ -93,7 +94,9 @@ hipError_t check_launch(dim3 block, std::size_t shared, std::uint64_t x, std::ui
 hipDeviceProp_t card() {
   hipDeviceProp_t card{};
   std::strcpy(card.name, "AMD Instinct MI300X");
-  std::strcpy(card.gcnArchName, "gfx942:sramecc+:xnack-");
+  const char* architecture = std::getenv("STAND_IN_ARCHITECTURE");
+  std::snprintf(card.gcnArchName, sizeof card.gcnArchName, "%s",
+                architecture != nullptr ? architecture : "gfx942:sramecc+:xnack-");
   std::memcpy(card.uuid.bytes, "0123456789abcdef", sizeof card.uuid.bytes);
   card.major = 9;
   card.minor = 4;
@@ -160,6 +163,7 @@ hipError_t hipDeviceGetAttribute(int* to, hipDeviceAttribute_t which, int) {
       {hipDeviceAttributeMemoryClockRate, facts.memoryClockRate},
       {hipDeviceAttributeMemoryPoolsSupported, facts.memoryPoolsSupported},
       {hipDeviceAttributeMultiprocessorCount, facts.multiProcessorCount},
+      {hipDeviceAttributePhysicalMultiProcessorCount, facts.multiProcessorCount},
       {hipDeviceAttributeSharedMemPerBlockOptin, shared_bytes},
       {hipDeviceAttributeUnifiedAddressing, 1},
       {hipDeviceAttributeWarpSize, facts.warpSize}};
@@ -250,6 +254,10 @@ hipError_t hipMemsetAsync(void* to, int value, std::size_t bytes, hipStream_t) {
   return hipSuccess;
 }
 
+hipError_t hipMemset(void* to, int value, std::size_t bytes) {
+  return hipMemsetAsync(to, value, bytes, nullptr);
+}
+
 hipError_t hipDeviceGetStreamPriorityRange(int* lowest, int* highest) {
   *lowest = 1;
   return give(highest, -1);
@@ -316,7 +324,8 @@ hipError_t hipLaunchKernel(const void*, dim3 grid, dim3 block, void**, std::size
                       std::uint64_t{grid.y} * block.y, std::uint64_t{grid.z} * block.z);
 }
 
-// rocBLAS loads its products from files.
+// rocBLAS and hipBLASLt load their products from files.
+hipError_t hipModuleLoad(hipModule_t* to, const char*) { return give_handle(to); }
 hipError_t hipModuleLoadData(hipModule_t* to, const void*) { return give_handle(to); }
 hipError_t hipModuleUnload(hipModule_t) { return hipSuccess; }
 hipError_t hipModuleGetFunction(hipFunction_t* to, hipModule_t, const char*) {

@@ -18,6 +18,8 @@ NOT_OFFERED = re.compile(
     "has only 32-bit indices|has no offsets|(has|have) no (conjugate )?transpose|has only real precisions"
     "|needs a square matrix|solve needs at least . rows|diagonal entry|pivot|is for another format"
     "|needs at least 2 ranks"
+    # Debian's hipBLASLt has no code for gfx942, and hipBLAS has no fp8.
+    "|has no fp8 product of this shape for gfx942"
 )
 MISCOUNT = re.compile(r"the library's result has (-?\d+) entries, not (\d+)")
 
@@ -124,11 +126,27 @@ class Libraries(ProgramTest):
 
     def test_every_matmul_type(self):
         sizes = "1,17x3x5,1000x200x3001,4096"
-        types = [name for name in self.offered("matmul", "--type") if name != "i32"]
+        types = [name for name in self.offered("matmul", "--type") if name not in ("i32", "fp8")]
         self.assertEqual(
             self.assert_accepted(f"matmul --kernel vendor --size {sizes} --type {','.join(types)}"),
             2 * 4 * len(types),
         )
+
+    def test_hipblaslt_proposes_and_runs_methods(self):
+        # Debian builds it without gfx942 and gfx950, so fp8 is tried on a Radeon.
+        for architecture, name, operands in (
+            ("gfx90a", "f32", "f32_r"),
+            ("gfx90a", "f16", "f16_r"),
+            ("gfx90a", "bf16", "bf16_r"),
+            ("gfx90a", "i8", "i8_r"),
+            ("gfx1201", "fp8", "f8_r"),
+        ):
+            with self.subTest(name):
+                arguments = f"matmul --kernel vendor --scope local --size 1000x200x3001 --type {name}"
+                log = self.folder / f"{name}.log"
+                variables = dict(HIPBLASLT_LOG_MASK=32, HIPBLASLT_LOG_FILE=log)
+                self.assertEqual(self.assert_accepted(arguments, STAND_IN_ARCHITECTURE=architecture, **variables), 1)
+                self.assertIn(f"--a_type {operands}", log.read_text())
 
     def test_every_sort_type(self):
         options = self.sweep("sort", "--type", "--order")

@@ -1,5 +1,6 @@
 #include <hipblaslt/hipblaslt.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -147,6 +148,12 @@ class BlasLt final : public Library {
 }  // namespace
 
 std::unique_ptr<Library> open_blas_lt(Device& device, Span<std::byte> workspace) {
+  // hipBLASLt has code for only some of AMD's GPUs.
+  const std::string architecture = device.facts().architecture.value_or("");
+  if (std::ranges::none_of(std::array{"sm_", "gfx90a", "gfx94", "gfx95", "gfx12"},
+                           [&](const char* start) { return architecture.starts_with(start); })) {
+    return nullptr;
+  }
   return std::make_unique<BlasLt>(device, workspace);
 }
 

@@ -26,7 +26,7 @@ class Library {
 std::unique_ptr<Library> open_blas(Device& device);
 
 /// cuBLASLt or hipBLASLt, whose methods are those that its heuristic proposes. Null in a build
-/// without it.
+/// without it, and on a GPU that it is not made for.
 std::unique_ptr<Library> open_blas_lt(Device& device, Span<std::byte> workspace);
 
 void check_blas(hipblasStatus_t status, std::string_view doing);

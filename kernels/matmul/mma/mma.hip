@@ -12,7 +12,6 @@
 
 namespace clusterbench::kernels {
 namespace mma {
-namespace {
 
 template <typename T, std::size_t Variant>
 struct Tiling {
@@ -36,6 +35,8 @@ struct Tiling {
   using LoaderB = LineLoader<T, cols, threads>;
   using Sums = WarpTile<Instruction<T>, warp_rows, warp_cols, cols / warp_cols>;
 };
+
+namespace {
 
 template <typename Shape>
 __global__ void LAUNCH_BOUNDS(Shape::threads, 1) mma_kernel(Product product, Schedule schedule) {

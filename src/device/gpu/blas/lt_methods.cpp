@@ -148,12 +148,14 @@ class BlasLt final : public Library {
 }  // namespace
 
 std::unique_ptr<Library> open_blas_lt(Device& device, Span<std::byte> workspace) {
+#ifdef HIPBLASLT_VERSION_MAJOR
   // hipBLASLt has code for only some of AMD's GPUs.
   const std::string architecture = device.facts().architecture.value_or("");
-  if (std::ranges::none_of(std::array{"sm_", "gfx90a", "gfx94", "gfx95", "gfx12"},
+  if (std::ranges::none_of(std::array{"gfx90a", "gfx94", "gfx95", "gfx12"},
                            [&](const char* start) { return architecture.starts_with(start); })) {
     return nullptr;
   }
+#endif
   return std::make_unique<BlasLt>(device, workspace);
 }
 

@@ -30,7 +30,7 @@ class Manual(ProgramTest):
                 self.assertIn(anchor, [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], page.name)
 
     def test_the_readme_shows_what_the_program_prints(self):
-        printed = self.launch([PROGRAM, "report", ROOT / "tests/data/report-1-health.json"]).stdout.splitlines()
+        printed = self.launch([PROGRAM, "report", ROOT / "tests/data/report-1-fp8.json"]).stdout.splitlines()
         shown = re.search(r"```\n(clusterbench [\d.]+: healthy.*?)```", PAGES[0].read_text(), re.S)[1].splitlines()
         self.assertEqual([line for line in shown if line not in printed], [])
 

@@ -44,8 +44,7 @@ void expect_right_in_every_tile(const ScheduledKernel& kernel, ElementType type)
     std::vector scratch(static_cast<std::size_t>(bytes), std::byte{0xff});
     schedule.partial_sums = scratch.data();
     EXPECT_TRUE(host.is_made_right_by([&](const Product& product) {
-      kernel.launch(product, schedule, nullptr);
-      add_partial_sums(product, schedule, nullptr);
+      kernel.multiply(product, schedule, nullptr);
     })) << "in tiles of "
         << tile.rows << " by " << tile.cols;
   }

@@ -62,12 +62,13 @@ class ShimDevice final : public DeviceDecorator,
     if (kernel < MatmulKernel::mma)
       return submit(ladder.at(static_cast<std::size_t>(kernel)), product);
     const bool uses_mma = kernel == MatmulKernel::mma || is_narrow_type(product.type);
-    submit(&kernels::ScheduledKernel::multiply,
-           uses_mma ? kernels::mma_product : kernels::register_product, product,
-           kernels::Resources{.units = 5,
-                              .shared_bytes = 64 << 10,
-                              .scratch = scratch_.data(),
-                              .scratch_bytes = std::ssize(scratch_)});
+    const auto& scheduled = uses_mma ? kernels::mma_product : kernels::register_product;
+    const kernels::Resources resources{.units = 5,
+                                       .shared_bytes = 64 << 10,
+                                       .scratch = scratch_.data(),
+                                       .scratch_bytes = std::ssize(scratch_)};
+    submit(&kernels::ScheduledKernel::multiply, scheduled, product,
+           scheduled.plan(product, resources));
   }
 
   void project(const StripCheck& check) override { submit(kernels::project_strip, check); }

@@ -1,6 +1,9 @@
+#include <map>
+
 #include "device/buffer.hpp"
 #include "device/gpu/blas/library_product.hpp"
 #include "device/gpu/gpu_operations.hpp"
+#include "device/gpu/product_key.hpp"
 #include "device/gpu/runtime.hpp"
 #include "device/gpu/vendor.hpp"
 #include "kernels/matmul/launchers.hpp"
@@ -29,6 +32,7 @@ class GpuDense final : public DenseOperations {
   void choose_method(MatmulKernel kernel, const Product& product) override {
     refuse_obstacle(kernel, product.type);
     if (kernel == MatmulKernel::vendor) library().find_fastest(product);
+    if (kernel == MatmulKernel::mma || kernel == MatmulKernel::tuned) schedule_of(kernel, product);
   }
 
   void multiply(MatmulKernel kernel, const Product& product) override {
@@ -40,7 +44,8 @@ class GpuDense final : public DenseOperations {
       case MatmulKernel::tiled: kernels::multiply_tiled(product, stream_); break;
       case MatmulKernel::mma:
       case MatmulKernel::tuned:
-        scheduled_kernel(kernel, product.type).multiply(product, resources_, stream_);
+        scheduled_kernel(kernel, product.type)
+            .multiply(product, schedule_of(kernel, product), stream_);
         break;
       case MatmulKernel::vendor: return library().multiply(product);
       case MatmulKernel::cpu: throw failure("the cpu kernel does not run on a GPU");
@@ -78,6 +83,14 @@ class GpuDense final : public DenseOperations {
                     name_of(type), architecture_));
   }
 
+  /// Plans each kind of product once.
+  const kernels::Schedule& schedule_of(MatmulKernel kernel, const Product& product) {
+    const std::pair key(kernel, key_of(product));
+    if (!schedules_.contains(key))
+      schedules_.emplace(key, scheduled_kernel(kernel, product.type).plan(product, resources_));
+    return schedules_.at(key);
+  }
+
   LibraryProduct& library() {
     if (!library_) library_.emplace(device_, scratch_.span());
     return *library_;
@@ -88,6 +101,7 @@ class GpuDense final : public DenseOperations {
   std::string architecture_;
   Buffer<std::byte> scratch_;
   kernels::Resources resources_;
+  std::map<std::pair<MatmulKernel, ProductKey>, kernels::Schedule> schedules_;
   std::optional<LibraryProduct> library_;
 };
 

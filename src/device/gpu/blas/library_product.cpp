@@ -73,18 +73,6 @@ void LibraryProduct::multiply(const Product& product) {
   refuse(product);
 }
 
-LibraryProduct::Key LibraryProduct::key_of(const Product& p) {
-  return {static_cast<std::int64_t>(p.type),
-          p.c.rows,
-          p.c.cols,
-          p.a.depth,
-          p.a.stride,
-          p.b.stride,
-          p.c.stride,
-          p.accumulate ? 1 : 0,
-          p.spare_units};
-}
-
 std::vector<Method> LibraryProduct::methods_for(const Product& product) {
   std::vector<Method> methods;
   for (const auto& library : libraries_) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "device/gpu/blas/methods.hpp"
+#include "device/gpu/product_key.hpp"
 
 namespace clusterbench::gpu {
 
@@ -20,9 +21,6 @@ class LibraryProduct {
   void multiply(const Product& product);
 
  private:
-  using Key = std::array<std::int64_t, 9>;
-  static Key key_of(const Product& product);
-
   std::vector<Method> methods_for(const Product& product);
   double seconds_of(const Method& method, const Product& product);
   [[noreturn]] void refuse(const Product& product) const;
@@ -31,7 +29,7 @@ class LibraryProduct {
   std::array<std::unique_ptr<Library>, 2> libraries_;
   std::unique_ptr<Event> start_;
   std::unique_ptr<Event> stop_;
-  std::map<Key, Method> chosen_;
+  std::map<ProductKey, Method> chosen_;
 };
 
 }  // namespace clusterbench::gpu

@@ -10,18 +10,23 @@
 
 namespace clusterbench::kernels {
 
+/// NVIDIA gives a kernel more than 48 KiB of shared memory only on request.
+template <typename Kernel>
+void request_shared([[maybe_unused]] Kernel kernel, [[maybe_unused]] int bytes) {
+#ifdef __CUDACC__
+  if (bytes > 48 << 10) {
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+  }
+#endif
+}
+
 /// Queues a kernel on a one-dimensional grid, with `shared_bytes` for its `dynamic_shared`. A fault
 /// shows in hipGetLastError().
 template <typename... Parameters, typename... Arguments>
 void launch_with_shared(void (*kernel)(Parameters...), std::int64_t blocks, int threads,
                         int shared_bytes, hipStream_t stream, const Arguments&... arguments) {
   if (blocks == 0) return;
-#ifdef __CUDACC__
-  // NVIDIA gives more than 48 KiB only on request.
-  if (shared_bytes > 48 << 10) {
-    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
-  }
-#endif
+  request_shared(kernel, shared_bytes);
   hipLaunchKernelGGL(kernel, dim3(static_cast<unsigned>(blocks)),
                      dim3(static_cast<unsigned>(threads)), static_cast<unsigned>(shared_bytes),
                      stream, arguments...);

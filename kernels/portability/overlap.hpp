@@ -37,7 +37,7 @@ int built_capability() {
 struct EarlyGrid {
   std::int64_t blocks = 0;
   int threads = 0;
-  int shared_bytes = 0;    ///< beyond 48 KiB, the caller must have asked for them
+  int shared_bytes = 0;
   int cluster_blocks = 1;  ///< more only for a kernel that is written for Hopper
 };
 
@@ -45,6 +45,7 @@ struct EarlyGrid {
 template <auto Kernel, typename... Arguments>
 void launch_early(const EarlyGrid& grid, hipStream_t stream, const Arguments&... arguments) {
 #ifdef __CUDACC__
+  request_shared(Kernel, grid.shared_bytes);
   cudaLaunchAttribute attributes[]{{.id = cudaLaunchAttributeProgrammaticStreamSerialization},
                                    {.id = cudaLaunchAttributeClusterDimension}};
   attributes[0].val.programmaticStreamSerializationAllowed = 1;

@@ -102,7 +102,7 @@ class Consumer {
 
   __device__ Consumer(Ring& ring, const Launch& launch) : ring_(ring), launch_(launch) {}
 
-  /// Callers work out its addresses before they wait for it.
+  /// The stage that `take` will wait for. Callers work out its addresses first, to hide that work.
   [[nodiscard]] __device__ int next_stage() const { return next_.stage; }
 
   /// Waits until the next stage is filled.

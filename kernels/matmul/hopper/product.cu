@@ -131,7 +131,6 @@ void multiply(const Product& product, const Schedule& schedule, hipStream_t stre
   constexpr int fixed_shared_bytes = sizeof(typename Warp<T, Cols>::Shared);
   const Launch launch = describe(product, schedule, fixed_shared_bytes);
   constexpr auto kernel = product_kernel<T, Cols>;
-  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes);
   launch_early<kernel>({.blocks = schedule.workers * launch.cluster_blocks(),
                         .threads = (producer_warps + launch.consumer_warps()) * warp_lanes,
                         .shared_bytes = fixed_shared_bytes + launch.stages * launch.stage_bytes,

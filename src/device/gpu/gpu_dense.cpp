@@ -24,7 +24,7 @@ class GpuDense final : public DenseOperations {
         resources_{narrow<int>(device.facts().compute_units.value_or(1)), shared_bytes,
                    scratch_.data(), scratch_bytes} {
     // NVIDIA's initcheck misses stores through a tensor map, and would call their sums unwritten.
-    // These bytes are NaN or -1, so a sum that really is unwritten still makes the product wrong.
+    // These bytes are NaN or -1, so a sum that no product has written yet makes the result wrong.
     device.queue().fill(scratch_.data(), std::byte{0xff}, scratch_bytes);
   }
 

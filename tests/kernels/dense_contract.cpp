@@ -6,6 +6,10 @@
 namespace clusterbench::test {
 namespace {
 
+/// Racecheck follows only about 10^9 multiplications a second. And an f16 kernel of cuBLAS 13.1
+/// crashes under it, even if it is told to leave that kernel out.
+bool is_under_racecheck() { return process_environment("TEST_SANITIZER") == "racecheck"; }
+
 /// A whole product on one device, in steps of `depth`.
 struct Computed {
   Computed(Device& on, MatmulKernel kernel, ElementType type, const Shape& shape,
@@ -45,9 +49,7 @@ class Matmul : public Contract {
     using enum MatmulKernel;
     if (engine() == Engine::host) return {cpu};
     std::vector all{tuned, mma, rowwise, colwise, naive, tiled};
-    if (engine() == Engine::gpu && !process_environment("TEST_WITHOUT_VENDOR_MATMUL")) {
-      all.insert(all.begin() + 1, vendor);
-    }
+    if (engine() == Engine::gpu && !is_under_racecheck()) all.insert(all.begin() + 1, vendor);
     if (engine() == Engine::shim && is_narrow_type(type)) std::erase(all, tuned);  // it is `mma`
     std::erase_if(all, [&](MatmulKernel kernel) {
       return !product_obstacle(kernel, type, device().facts().architecture.value_or("")).empty();
@@ -117,10 +119,11 @@ TEST_P(Matmul, IsRightAndGivesTheSameBitsAtShapesOfEveryKind) {
   if (engine() == Engine::host) GTEST_SKIP() << "only a GPU has schedules";
   Dice dice(5);
   std::vector<Shape> shapes{{5, 18, 700}};
+  const std::int64_t most_work = 1L << (is_under_racecheck() ? 28 : 32);
   while (engine() == Engine::gpu && shapes.size() < 25) {
     const auto extent = [&](int bits) { return dice.roll(1, 1 << dice.roll(5, bits)); };
     const Shape shape{extent(14), extent(14), extent(18)};
-    if (shape.m * shape.n * shape.k < 1L << 32) shapes.push_back(shape);
+    if (shape.m * shape.n * shape.k < most_work) shapes.push_back(shape);
   }
   for_each_kernel([&](ElementType type, MatmulKernel kernel) {
     if (kernel < MatmulKernel::mma) return;
@@ -217,6 +220,7 @@ TEST_P(ProductCheck, FindsOneSlightlyWrongElementAnywhere) {
 
 TEST_P(ProductCheck, FindsOneWrongElementHoweverDeepTheProduct) {
   if (engine() == Engine::shim) GTEST_SKIP() << "too large for the shim";
+  if (is_under_racecheck()) GTEST_SKIP() << "too large for racecheck";
   const bool is_gpu = engine() == Engine::gpu;
   for (const Shape& shape :
        {Shape{is_gpu ? 300 : 2, is_gpu ? 1100 : 3, 150'000}, {2, 3, is_gpu ? 30'000'000 : 10}}) {

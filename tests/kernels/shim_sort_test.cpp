@@ -71,6 +71,19 @@ TEST_F(RadixSort, IsRightInEveryTileShapeAtBothWarpWidths) {
   }
 }
 
+TEST_F(RadixSort, SortsOneTileWithoutAPassOverTheMemory) {
+  for (const KeyType type : {KeyType::u32, KeyType::f32, KeyType::u64}) {
+    const radix::Shape shape = radix::choose_shape(1, size_of(type), 0);
+    for (const std::int64_t size : {1L, dice_.roll(2, 999), std::int64_t{shape.tile_size()}}) {
+      warpSize = 32 << dice_.roll(0, 1);
+      const Order order = at(orders, dice_.roll(0, 1));
+      const auto input =
+          input_of({size > 999 ? Distribution::uniform : Distribution::few, size, 8}, type, order);
+      EXPECT_EQ(expect_sorts(input, type, order, shape), ~0UL) << "the scratch was written";
+    }
+  }
+}
+
 // The shim runs one block at a time to its end, so a block that waited for another would hang.
 TEST_F(RadixSort, FinishesInWhateverOrderTheBlocksRun) {
   constexpr unsigned tiles = 11;
@@ -93,14 +106,14 @@ TEST_F(RadixSort, KeepsTheOrderOfLowerPlacesWhereItChangesWithinATile) {
 }
 
 TEST_F(RadixSort, LeavesOutPairsOfPlacesInWhichAllKeysAgree) {
-  const radix::Shape shape = radix::choose_shape(900, 8, 0);
+  const radix::Shape shape = radix::choose_shape(2600, 8, 0);
   for (const auto& [mask, passes] : {std::pair(0UL, 0b0UL),
                                      {0xff, 0b11},
                                      {0x0100'0000'0000'0000, 0b1000'0001},
                                      {0x80'0000'1000, 0b1'0010},
                                      {0xff'ffff'00ff, 0b1'1101},
                                      {0xffff'ffff'00ff'ffff, 0b1111'1111}}) {
-    EXPECT_EQ(expect_sorts(masked(900, mask), KeyType::u64, Order::decreasing, shape), passes);
+    EXPECT_EQ(expect_sorts(masked(2600, mask), KeyType::u64, Order::decreasing, shape), passes);
   }
 }
 

@@ -77,17 +77,48 @@ __global__ void LAUNCH_BOUNDS(Threads, Blocks)
   tile.store(decode);
 }
 
-template <std::size_t Index = 0>
-void launch_passes(const Keys& keys, void* spare, Census* census, const Shape& wanted,
-                   hipStream_t stream) {
-  constexpr Shape shape = shapes[Index];
-  if constexpr (Index + 1 < shapes.size()) {
-    if (shape != wanted) return launch_passes<Index + 1>(keys, spare, census, wanted, stream);
+/// For keys that fit one tile, whose time would else be that of the launches. They stay in shared
+/// memory between the passes.
+template <typename Word, int Threads, int Rows>
+__global__ void LAUNCH_BOUNDS(Threads, 1) lone_kernel(const Keys keys) {
+  using Tile = Tile<Word, Threads, Rows>;
+  auto& shared = *dynamic_shared<typename Tile::Shared>();
+  const auto size = static_cast<int>(keys.size);
+  const int digit = thread_in_block();
+  Tile tile(shared, size, 0);
+  tile.load(keys.words<Word>(), keys.code<Word>());
+#pragma unroll 1
+  for (std::size_t place = 0; place < sizeof(Word); ++place) {
+    if (place > 0) tile.advance();
+    tile.count();
+    __syncthreads();
+    const std::uint32_t start =
+        sum_of_lower_digits(digit < digits ? tile.count_of(digit) : 0, shared.group_sums);
+    if (digit < digits) tile.start_digit_at(digit, start);
+    __syncthreads();
+    tile.rank();
+    __syncthreads();
   }
+  const KeyCode<Word> decode = keys.code<Word>().inverse();
+  for (int i = digit; i < size; i += Threads) keys.words<Word>()[i] = decode(shared.keys[i]);
+}
+
+template <std::size_t Index>
+void sort_in(const Keys& keys, void* spare, void* scratch, hipStream_t stream) {
+  constexpr Shape shape = shapes[Index];
   using Word = std::conditional_t<shape.key_bytes == 4, std::uint32_t, std::uint64_t>;
   static_assert(sizeof(typename Tile<Word, shape.threads, shape.keys_per_thread>::Shared) ==
                 shape.shared_bytes());
+  if constexpr (shape.from_size == 0) {
+    if (keys.size <= shape.tile_size()) {
+      return launch_with_shared(lone_kernel<Word, shape.threads, shape.keys_per_thread>, 1,
+                                shape.threads, shape.shared_bytes(), stream, keys);
+    }
+  }
 
+  const auto bytes = static_cast<std::size_t>(scratch_bytes(keys.size, shape));
+  if (hipMemsetAsync(scratch, 0, bytes, stream) != hipSuccess) return;
+  auto* const census = static_cast<Census*>(scratch);
   // The counters take no more shared memory than two tiles, for which there is room.
   take_census<Word, (shape.shared_bytes() < 32 << 10 ? 32 : 64) << 10>(keys, census, stream);
   for (int place = 0; place < shape.key_bytes; ++place) {
@@ -106,9 +137,10 @@ namespace clusterbench::kernels {
 void sort_radix(const Keys& keys, void* spare, void* scratch, const radix::Shape& shape,
                 hipStream_t stream) {
   if (keys.size == 0) return;
-  const auto bytes = static_cast<std::size_t>(radix::scratch_bytes(keys.size, shape));
-  if (hipMemsetAsync(scratch, 0, bytes, stream) != hipSuccess) return;
-  radix::launch_passes(keys, spare, static_cast<radix::Census*>(scratch), shape, stream);
+  const auto index =
+      static_cast<int>(std::ranges::find(radix::shapes, shape) - radix::shapes.begin());
+  with_index<radix::shapes.size()>(
+      index, [&](auto known) { radix::sort_in<known>(keys, spare, scratch, stream); });
 }
 
 }  // namespace clusterbench::kernels

@@ -49,6 +49,14 @@ class Tile {
     for (int row = 0; row < Rows; ++row) held_[row] = code(held_[row]);
   }
 
+  /// Takes the keys back as `rank` has left them, to order them by the next place.
+  __device__ void advance() {
+    const Word* const keys = shared_.keys + group() * group_size * Rows + member();
+#pragma unroll
+    for (int row = 0; row < Rows; ++row) held_[row] = keys[row * group_size];
+    ++place_;
+  }
+
   __device__ void count() {
     std::uint32_t* const counters = shared_.counters[group()];
 #pragma unroll

@@ -1,5 +1,5 @@
 add_library(benchmarks STATIC ${sources})
-target_link_libraries(benchmarks PUBLIC harness PRIVATE Eigen3::Eigen ZLIB::ZLIB
+target_link_libraries(benchmarks PUBLIC harness PRIVATE ZLIB::ZLIB
   nlohmann_json::nlohmann_json)
 
 # Each family of sparse routines has the same names for its parts.

@@ -4,6 +4,7 @@
 #include "benchmarks/planning.hpp"
 #include "benchmarks/sparse/matrix_split.hpp"
 #include "benchmarks/sparse/options.hpp"
+#include "kernels/sparse/tiles/layout.hpp"
 
 namespace clusterbench {
 namespace {
@@ -107,7 +108,9 @@ Footprint footprint_of(const SparseSetting& setting, const Share& share) {
   const double dense = routine.has(trait::dense) ? real(share.rows) * real(share.cols)
                                                  : real(share.rows + share.cols) *
                                                        real(setting.request.width * copies.dense);
-  const double on_device = matrix * copies.device +
+  const double analysis =
+      setting.kernel == SparseKernel::tuned ? real(tiles::layout_bytes(share.rows, share.nnz)) : 0;
+  const double on_device = matrix * copies.device + analysis +
                            value * dense * (routine.has(trait::dense) ? 1 : 2) +
                            real(share.halo) * (2 * value + 4) +
                            real(std::min(share.host_rows, share.halo)) * (value + 12);

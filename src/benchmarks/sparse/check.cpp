@@ -1,6 +1,7 @@
 #include "benchmarks/sparse/check.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "benchmarks/sparse/range.hpp"
@@ -25,9 +26,7 @@ std::string compare_indices(std::string_view noun, const Array<std::int64_t>& go
 }  // namespace
 
 Array<Complex> values_of(const Matrix& matrix) {
-  Array<Complex> values(matrix.real.count());
-  for (std::int64_t k = 0; k < values.count(); ++k) values[k] = matrix.value(k);
-  return values;
+  return Array<Complex>::of(matrix.real.count(), [&](std::int64_t k) { return matrix.value(k); });
 }
 
 Reference exactly(Array<Complex> values) {
@@ -37,17 +36,17 @@ Reference exactly(Array<Complex> values) {
 
 Reference combined(Reference sums, const SparseOptions& options, const Array<Complex>& before) {
   const auto check_magnitudes = [&] {
-    double largest = 0;
-    for (const double magnitude : sums.magnitudes)
-      largest = std::isnan(magnitude) ? INFINITY : std::max(largest, magnitude);
+    const double largest = largest_of(sums.magnitudes.count(), [&](std::int64_t i) {
+      return std::isnan(sums.magnitudes[i]) ? HUGE_VAL : sums.magnitudes[i];
+    });
     check_magnitude(options.type, largest, "result");
   };
   check_magnitudes();
-  for (std::int64_t i = 0; i < sums.values.count(); ++i) {
+  for_each_index(sums.values.count(), [&](std::int64_t i) {
     const Complex kept = options.scales_output() ? options.beta * before[i] : 0;
     sums.values[i] = options.alpha * sums.values[i] + kept;
-    sums.magnitudes[i] = std::abs(options.alpha) * sums.magnitudes[i] + std::abs(kept);
-  }
+    sums.magnitudes[i] = modulus(options.alpha) * sums.magnitudes[i] + modulus(kept);
+  });
   check_magnitudes();
   sums.most_terms = std::max<std::int64_t>(sums.most_terms, 1);
   return sums;
@@ -71,19 +70,25 @@ SparseVerdict compare(const SparseProblem& problem, const Array<Complex>& got,
     return {fmt::format("the result has {} values, not {}", got.count(), wanted.values.count())};
   }
   const double gain = problem.underflow_gain * std::max(1.0, std::abs(problem.options.alpha));
-  SparseVerdict verdict;
-  for (std::int64_t i = 0; i < got.count(); ++i) {
-    const double error = std::abs(got[i] - wanted.values[i]);
-    if (error == 0) continue;
-    const double bound =
-        rounding_bound(problem.options.type, wanted.most_terms, wanted.magnitudes[i], gain);
-    const double ratio = error / bound;
-    if (std::isfinite(ratio)) verdict.error_over_bound = std::max(verdict.error_over_bound, ratio);
-    if (!(ratio <= 1) && verdict.fault.empty()) {
-      verdict.fault = fmt::format("element {} of the {} is off by {:.3g}, with {:.3g} allowed",
-                                  problem.first_element + i, noun, error, bound);
-    }
-  }
+  const auto bound_of = [&](std::int64_t i) {
+    return rounding_bound(problem.options.type, wanted.most_terms, wanted.magnitudes[i], gain);
+  };
+  const auto ratio_of = [&](std::int64_t i) {
+    const double error = modulus(got[i] - wanted.values[i]);
+    return error == 0 ? 0 : error / bound_of(i);
+  };
+  std::atomic is_wrong = false;
+  SparseVerdict verdict{.error_over_bound = largest_of(got.count(), [&](std::int64_t i) {
+                          const double ratio = ratio_of(i);
+                          if (!(ratio <= 1)) is_wrong = true;
+                          return std::isfinite(ratio) ? ratio : 0;
+                        })};
+  if (!is_wrong) return verdict;
+  std::int64_t first = 0;
+  while (ratio_of(first) <= 1) ++first;
+  verdict.fault = fmt::format("element {} of the {} is off by {:.3g}, with {:.3g} allowed",
+                              problem.first_element + first, noun,
+                              modulus(got[first] - wanted.values[first]), bound_of(first));
   return verdict;
 }
 

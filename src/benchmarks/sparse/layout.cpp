@@ -1,7 +1,6 @@
 #include "benchmarks/sparse/layout.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "benchmarks/sparse/routines/routines.hpp"
 
@@ -10,15 +9,15 @@ namespace {
 
 Array<std::int64_t> places_in(const Matrix& pattern, const Matrix& matrix, BlockShape block,
                               StorageOrder order) {
-  Array<std::int64_t> places;
-  places.make_room(matrix.nnz());
+  Array<std::int64_t> places(matrix.nnz());
   const auto columns = pattern.columns.begin();
-  matrix.for_each([&](std::int64_t row, std::int64_t column, Complex) {
+  matrix.for_each_at_once([&](std::int64_t row, std::int64_t entry) {
+    const std::int32_t column = matrix.columns[entry];
     const Range range = pattern.row(row / block.rows);
     const auto index =
         std::lower_bound(columns + range.begin, columns + range.end, column / block.cols) - columns;
     const DenseView inside{block.rows, block.cols, nullptr, order};
-    places.push_back(index * block.size() + inside.place(row % block.rows, column % block.cols));
+    places[entry] = index * block.size() + inside.place(row % block.rows, column % block.cols);
   });
   return places;
 }
@@ -29,10 +28,10 @@ Matrix blocks_of(const Matrix& matrix, BlockShape block, StorageOrder order) {
   blocks.real.set_count(blocks.nnz() * block.size());
   if (blocks.is_complex) blocks.imag.set_count(blocks.real.count());
   const Array<std::int64_t> places = places_in(blocks, matrix, block, order);
-  for (std::int64_t k = 0; k < matrix.nnz(); ++k) {
+  for_each_index(matrix.nnz(), [&](std::int64_t k) {
     blocks.real[places[k]] = matrix.real[k];
     if (blocks.is_complex) blocks.imag[places[k]] = matrix.imag[k];
-  }
+  });
   return blocks;
 }
 
@@ -66,9 +65,7 @@ Array<std::int64_t> value_places(const Matrix& matrix, const SparseView& layout,
                                  StorageOrder within_blocks) {
   if (layout.has_blocks())
     return places_in(block_pattern(matrix, layout.block), matrix, layout.block, within_blocks);
-  Array<std::int64_t> places(matrix.nnz());
-  std::iota(places.begin(), places.end(), 0);
-  return places;
+  return Array<std::int64_t>::of(matrix.nnz(), std::identity());
 }
 
 Matrix stored_as(const Matrix& matrix, const SparseView& layout, StorageOrder within_blocks) {

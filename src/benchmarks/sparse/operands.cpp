@@ -4,13 +4,15 @@
 namespace clusterbench {
 namespace {
 
-/// Converts a piece at a time, so that there is no second copy of a large array.
+/// Arrays are converted a piece at a time, so that there is no second copy of a large one.
+constexpr std::int64_t piece_size = 1 << 22;
+
 template <typename T, typename Source>
 void upload_as(Queue& queue, void* to, std::int64_t count, Source source) {
-  Array<T> piece(std::min<std::int64_t>(count, 1 << 18));
+  Array<T> piece(std::min(count, piece_size));
   for (std::int64_t first = 0; first < count; first += piece.count()) {
     const std::int64_t size = std::min(piece.count(), count - first);
-    for (std::int64_t i = 0; i < size; ++i) piece[i] = static_cast<T>(source(first + i));
+    for_each_index(size, [&](std::int64_t i) { piece[i] = static_cast<T>(source(first + i)); });
     queue.copy(static_cast<T*>(to) + first, piece.data(), size * std::int64_t{sizeof(T)});
     queue.synchronize();
   }
@@ -35,11 +37,16 @@ void upload_indices(Queue& queue, std::int64_t index_bytes, std::int64_t added,
 }
 
 template <typename T, typename Wide>
-Array<Wide> download_as(Queue& queue, Span<std::byte> from) {
-  const auto stored = download(
-      queue, Span<T>{reinterpret_cast<T*>(from.data), from.size / std::int64_t{sizeof(T)}});
-  Array<Wide> values;
-  values.assign(stored.begin(), stored.end());
+Array<Wide> download_as(Queue& queue, Span<std::byte> from, Wide less = {}) {
+  Array<Wide> values(from.size / std::int64_t{sizeof(T)});
+  Array<T> piece(std::min(values.count(), piece_size));
+  for (std::int64_t first = 0; first < values.count(); first += piece.count()) {
+    const std::int64_t size = std::min(piece.count(), values.count() - first);
+    queue.copy(piece.data(), reinterpret_cast<T*>(from.data) + first,
+               size * std::int64_t{sizeof(T)});
+    queue.synchronize();
+    for_each_index(size, [&](std::int64_t i) { values[first + i] = Wide(piece[i]) - less; });
+  }
   return values;
 }
 
@@ -95,9 +102,11 @@ void DeviceMatrix::put(Device& device, const SparseOptions& options, const Matri
 }
 
 void DeviceMatrix::allocate(Device& device, const SparseOptions& options) {
-  // Libraries refuse a null pointer even for an empty array.
+  // Libraries refuse a null pointer even for an empty array, and our kernels read whole runs.
   const auto array_of = [&](std::int64_t bytes) {
-    return memory_.emplace_back(device, std::max<std::int64_t>(bytes, 16)).span().part(0, bytes);
+    const Span<std::byte> room = memory_.emplace_back(device, round_up(bytes + 1, 64)).span();
+    device.queue().fill(room.data + bytes, std::byte{0}, room.size - bytes);
+    return room.part(0, bytes);
   };
   major_ = array_of(view_.major_count() * offset_size(options.index));
   minor_ = array_of(view_.nnz * column_size(options.index));
@@ -114,10 +123,8 @@ Array<Complex> download_values(Queue& queue, ScalarType type, Span<std::byte> fr
 
 Array<std::int64_t> download_indices(Queue& queue, std::int64_t index_bytes, int base,
                                      Span<std::byte> from) {
-  auto indices = index_bytes == 4 ? download_as<std::int32_t, std::int64_t>(queue, from)
-                                  : download_as<std::int64_t, std::int64_t>(queue, from);
-  for (std::int64_t& index : indices) index -= base;
-  return indices;
+  return index_bytes == 4 ? download_as<std::int32_t, std::int64_t>(queue, from, base)
+                          : download_as<std::int64_t, std::int64_t>(queue, from, base);
 }
 
 }  // namespace clusterbench

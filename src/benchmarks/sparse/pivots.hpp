@@ -31,10 +31,8 @@ inline void check_growth(double magnitude, std::string_view noun, ScalarType typ
 
 template <typename T, typename Source>
 Array<T> values_as(std::int64_t count, Source source) {
-  Array<T> values(count);
-  for (std::int64_t i = 0; i < count; ++i)
-    values[i] = scalar_as<T>(source(i).real(), source(i).imag());
-  return values;
+  return Array<T>::of(
+      count, [&](std::int64_t i) { return scalar_as<T>(source(i).real(), source(i).imag()); });
 }
 
 }  // namespace clusterbench

@@ -15,11 +15,18 @@ Complex random_element(const SparseRequest& request, Role role, std::int64_t ind
 
 Dense random_dense(const SparseRequest& request, Role role, Range range, std::int64_t cols) {
   Dense dense(range.size(), cols);
-  for (std::int64_t j = 0; j < cols; ++j) {
-    for (std::int64_t i = 0; i < dense.rows; ++i) {
-      dense(i, j) = random_element(request, role, (range.begin + i) * cols + j);
-    }
-  }
+  const RandomVector random = random_vector(request, role);
+  on_own_cores(
+      dense.rows,
+      [&](Range rows) {
+        for (std::int64_t j = 0; j < cols; ++j) {
+          for (std::int64_t i = rows.begin; i < rows.end; ++i) {
+            const auto [real, imag] = random[(range.begin + i) * cols + j];
+            dense(i, j) = {real, imag};
+          }
+        }
+      },
+      cols);
   return dense;
 }
 

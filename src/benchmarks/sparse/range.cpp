@@ -13,10 +13,12 @@ void round_to(ScalarType type, Matrix& matrix, double largest_elsewhere) {
     throw Unsupported(
         fmt::format("the largest value, {}, is too small for {}", largest, name_of(type)));
   for (Array<double>* part : {&matrix.real, &matrix.imag}) {
-    for (double& value : *part)
+    for_each_index(part->count(), [&](std::int64_t k) {
+      double& value = (*part)[k];
       value = std::abs(value) < range.least ? 0
               : is_single(type)             ? static_cast<float>(value)
                                             : value;
+    });
   }
 }
 

@@ -1,114 +1,126 @@
 #include "benchmarks/sparse/reference.hpp"
 
-#include <Eigen/SparseCore>
+#include <algorithm>
+#include <numeric>
 
 namespace clusterbench {
 namespace {
 
-using Sparse = Eigen::SparseMatrix<Complex, Eigen::RowMajor, std::int64_t>;
-using Full = Eigen::Map<Eigen::MatrixXcd>;
-using ConstFull = Eigen::Map<const Eigen::MatrixXcd>;
+struct Total {
+  Complex value;
+  double magnitude = 0;
 
-// Magnitudes go through the same complex code as values, which halves what there is to compile.
-enum class Part { values, magnitudes };
-
-Complex part_of(Complex value, Part part) {
-  return part == Part::values ? value : std::abs(value.real()) + std::abs(value.imag());
-}
-
-Sparse to_eigen(const Matrix& matrix, Range rows, Part part, Complex factor = 1) {
-  const std::int64_t first = matrix.offsets[rows.begin];
-  Sparse result(rows.size(), matrix.cols);
-  result.resizeNonZeros(matrix.offsets[rows.end] - first);
-  for (std::int64_t i = 0; i <= rows.size(); ++i) {
-    result.outerIndexPtr()[i] = matrix.offsets[rows.begin + i] - first;
+  void add(Complex factor, Complex other) {
+    const auto size = [](Complex part) { return std::abs(part.real()) + std::abs(part.imag()); };
+    value += factor * other;
+    magnitude += size(factor) * size(other);
   }
-  for (std::int64_t k = first; k < matrix.offsets[rows.end]; ++k) {
-    result.innerIndexPtr()[k - first] = matrix.columns[k];
-    result.valuePtr()[k - first] = part_of(factor * matrix.value(k), part);
+
+  void put(Reference& sums, std::int64_t index) const {
+    sums.values[index] = value;
+    sums.magnitudes[index] = magnitude;
   }
-  return result;
-}
+};
 
-Sparse to_eigen(const Matrix& matrix, Part part, Complex factor = 1) {
-  return to_eigen(matrix, {0, matrix.rows()}, part, factor);
-}
-
-Dense magnitudes_of(Dense dense) {
-  for (Complex& value : dense.values) value = part_of(value, Part::magnitudes);
-  return dense;
-}
-
-ConstFull view_of(const Dense& dense) { return {dense.values.data(), dense.rows, dense.cols}; }
-
-Array<double> real_parts(const Complex* values, std::int64_t count) {
-  Array<double> parts(count);
-  for (std::int64_t i = 0; i < count; ++i) parts[i] = values[i].real();
-  return parts;
+Reference zeros(std::int64_t count, std::int64_t most_terms) {
+  return {Array<Complex>(count), Array<double>(count), most_terms};
 }
 
 std::int64_t longest_length(const Matrix& matrix) {
   return matrix.rows() > 0 ? matrix.row(longest_row(matrix)).size() : 0;
 }
 
-// A strip of rows at a time, so that Eigen's copy stays small.
-Array<Complex> multiply(const Matrix& a, Part part, const Dense& x) {
-  constexpr std::int64_t strip = 1 << 10;
-  Array<Complex> y(a.rows() * x.cols);
-  for (std::int64_t first = 0; first < a.rows(); first += strip) {
-    const Range rows{first, std::min(first + strip, a.rows())};
-    Full(y.data(), a.rows(), x.cols).middleRows(first, rows.size()).noalias() =
-        to_eigen(a, rows, part) * view_of(x);
-  }
-  return y;
-}
-
-Array<Complex> sample(const Matrix& pattern, const Dense& x_transposed, const Dense& w) {
-  Array<Complex> values;
-  pattern.for_each([&](std::int64_t row, std::int64_t column, Complex) {
-    values.push_back(view_of(x_transposed).col(row).cwiseProduct(view_of(w).col(column)).sum());
+/// `terms_of(row, add)` calls `add(column, factor, other)` for each term of a row of the result.
+template <typename TermsOf>
+SparseReference collect(std::int64_t rows, std::int64_t cols, std::int64_t most_terms,
+                        const TermsOf& terms_of) {
+  constexpr std::int64_t row_weight = 32;
+  const auto for_each_row = [&](const auto& action) {
+    on_own_cores(
+        rows,
+        [&](Range own) {
+          std::vector<std::int32_t> columns;
+          for (std::int64_t row = own.begin; row < own.end; ++row) {
+            columns.clear();
+            terms_of(row,
+                     [&](std::int32_t column, Complex, Complex) { columns.push_back(column); });
+            std::ranges::sort(columns);
+            columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+            action(row, columns);
+          }
+        },
+        row_weight);
+  };
+  Matrix pattern{.cols = cols, .offsets = Array<std::int64_t>(rows + 1)};
+  for_each_row([&](std::int64_t row, const auto& columns) {
+    pattern.offsets[row + 1] = std::ssize(columns);
   });
-  return values;
-}
-
-SparseReference from_eigen(const Sparse& values, const Sparse& magnitudes, std::int64_t terms) {
-  const std::int64_t nnz = values.nonZeros();
-  SparseReference result{.pattern = {.cols = values.cols()},
-                         .sums = {{values.valuePtr(), values.valuePtr() + nnz},
-                                  real_parts(magnitudes.valuePtr(), nnz),
-                                  terms}};
-  result.pattern.offsets = {values.outerIndexPtr(), values.outerIndexPtr() + values.rows() + 1};
-  for (std::int64_t k = 0; k < nnz; ++k) {
-    result.pattern.columns.push_back(static_cast<std::int32_t>(values.innerIndexPtr()[k]));
-  }
-  return result;
+  std::partial_sum(pattern.offsets.begin(), pattern.offsets.end(), pattern.offsets.begin());
+  pattern.columns.set_count(pattern.offsets.back());
+  Reference sums = zeros(pattern.nnz(), most_terms);
+  for_each_row([&](std::int64_t row, const auto& columns) {
+    std::ranges::copy(columns, pattern.columns.begin() + pattern.offsets[row]);
+    terms_of(row, [&](std::int32_t column, Complex factor, Complex other) {
+      const std::int64_t entry =
+          pattern.offsets[row] + (std::ranges::lower_bound(columns, column) - columns.begin());
+      Total sum{sums.values[entry], sums.magnitudes[entry]};
+      sum.add(factor, other);
+      sum.put(sums, entry);
+    });
+  });
+  return {std::move(pattern), std::move(sums)};
 }
 
 }  // namespace
 
 Reference reference_product(const Matrix& a, const Dense& x) {
-  Array<double> magnitudes =
-      real_parts(multiply(a, Part::magnitudes, magnitudes_of(x)).data(), a.rows() * x.cols);
-  return {multiply(a, Part::values, x), std::move(magnitudes), longest_length(a)};
+  Reference sums = zeros(a.rows() * x.cols, longest_length(a));
+  on_own_cores(
+      sums.values.count(),
+      [&](Range own) {
+        for (std::int64_t i = own.begin, row = i % std::max(a.rows(), 1L),
+                          col = i / std::max(a.rows(), 1L);
+             i < own.end; ++i) {
+          Total sum;
+          for (auto k = a.offsets[row]; k < a.offsets[row + 1]; ++k)
+            sum.add(a.value(k), x(a.columns[k], col));
+          sum.put(sums, i);
+          if (++row == a.rows()) std::tie(row, col) = std::pair(0, col + 1);
+        }
+      },
+      a.nnz() / (a.rows() + 1) + 1);
+  return sums;
 }
 
 Reference reference_samples(const Matrix& pattern, const Dense& x, const Dense& w) {
   const Dense rows = transposed(x, Transpose::plain);
-  return {sample(pattern, rows, w),
-          real_parts(sample(pattern, magnitudes_of(rows), magnitudes_of(w)).data(), pattern.nnz()),
-          w.rows};
+  Reference sums = zeros(pattern.nnz(), w.rows);
+  pattern.for_each_at_once([&](std::int64_t row, std::int64_t entry) {
+    Total sum;
+    for (std::int64_t k = 0; k < w.rows; ++k) sum.add(rows(k, row), w(k, pattern.columns[entry]));
+    sum.put(sums, entry);
+  });
+  return sums;
 }
 
 SparseReference reference_product(const Matrix& a, const Matrix& b) {
-  const auto product = [&](Part part) -> Sparse { return to_eigen(a, part) * to_eigen(b, part); };
-  return from_eigen(product(Part::values), product(Part::magnitudes), longest_length(a));
+  return collect(a.rows(), b.cols, longest_length(a), [&](std::int64_t row, const auto& add) {
+    a.for_each({row, row + 1}, [&](std::int64_t, std::int32_t inner, Complex factor) {
+      b.for_each({inner, inner + 1}, [&](std::int64_t, std::int32_t column, Complex other) {
+        add(column, factor, other);
+      });
+    });
+  });
 }
 
 SparseReference reference_sum(Complex alpha, const Matrix& a, Complex beta, const Matrix& b) {
-  const auto sum = [&](Part part) -> Sparse {
-    return to_eigen(a, part, alpha) + to_eigen(b, part, beta);
-  };
-  return from_eigen(sum(Part::values), sum(Part::magnitudes), 2);
+  return collect(a.rows(), a.cols, 2, [&](std::int64_t row, const auto& add) {
+    a.for_each({row, row + 1}, [&](std::int64_t, std::int32_t column, Complex value) {
+      add(column, alpha, value);
+    });
+    b.for_each({row, row + 1},
+               [&](std::int64_t, std::int32_t column, Complex value) { add(column, beta, value); });
+  });
 }
 
 }  // namespace clusterbench

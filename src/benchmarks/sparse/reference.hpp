@@ -1,4 +1,4 @@
-// What Eigen makes of the products, in complex double precision.
+// The products, as the host makes them in complex double precision.
 #pragma once
 
 #include "device/sparse/matrix.hpp"

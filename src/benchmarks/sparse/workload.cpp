@@ -63,6 +63,12 @@ class LocalSparse final : public Workload {
     for (int i = 0; i < setting_.request.repeats; ++i) run_.run();
   }
 
+  [[nodiscard]] Span<std::byte> output() const override {
+    if (!setting_.is_plain_csrmv() || setting_.kernel == SparseKernel::vendor) return {};
+    const SparseCall& call = run_.call();
+    return {static_cast<std::byte*>(call.y.data), call.y.size() * size_of(call.options.type)};
+  }
+
   Verification verify() override {
     if (!setting_.verifies) return {.is_waived = true};
     // Calls in a row have each read what the one before had left.

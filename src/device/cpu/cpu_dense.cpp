@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/parallel.hpp"
 #include "device/cpu/cpu_operations.hpp"
-#include "device/cpu/parallel.hpp"
 
 // GCC builds the function once for each instruction set, and picks one when the program loads.
 #if defined(__x86_64__) && !defined(__clang__)

@@ -1,5 +1,5 @@
+#include "base/parallel.hpp"
 #include "device/cpu/cpu_operations.hpp"
-#include "device/cpu/parallel.hpp"
 
 namespace clusterbench::cpu {
 namespace {

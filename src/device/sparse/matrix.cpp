@@ -1,10 +1,58 @@
 #include "device/sparse/matrix.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <map>
 #include <numeric>
 #include <utility>
 
+#include "base/checked.hpp"
+
 namespace clusterbench {
+
+namespace {
+
+/// The rows that `make(range)` gives for the parts of [0, `count`), made side by side.
+Matrix in_strips(std::int64_t count, const std::function<Matrix(Range)>& make) {
+  constexpr std::int64_t row_weight = 8;
+  std::map<std::int64_t, Matrix> strips;
+  std::mutex mutex;
+  on_own_cores(
+      count,
+      [&](Range range) {
+        Matrix strip = make(range);
+        const std::scoped_lock lock(mutex);
+        strips[range.begin] = std::move(strip);
+      },
+      row_weight);
+  if (strips.size() == 1) return std::move(strips.begin()->second);
+  Matrix whole{.cols = strips[0].cols, .is_complex = strips[0].is_complex};
+  const auto join = [&](auto member) {
+    std::vector<std::pair<const Matrix*, std::int64_t>> starts;
+    std::int64_t total = 0;
+    for (const auto& [first, strip] : strips)
+      starts.emplace_back(&strip, std::exchange(total, total + (strip.*member).count()));
+    (whole.*member).set_count(total);
+    for_each_index(
+        std::ssize(starts),
+        [&](std::int64_t i) {
+          const auto [strip, start] = at(starts, i);
+          std::ranges::copy(strip->*member, (whole.*member).begin() + start);
+        },
+        total);
+  };
+  join(&Matrix::columns);
+  join(&Matrix::real);
+  join(&Matrix::imag);
+  for (const auto& [first, strip] : strips) {
+    const std::int64_t before = whole.offsets.back();
+    for (std::int64_t i = 1; i <= strip.rows(); ++i)
+      whole.offsets.push_back(before + strip.offsets[i]);
+  }
+  return whole;
+}
+
+}  // namespace
 
 void Matrix::set_nnz(std::int64_t count) {
   columns.set_count(count);
@@ -61,17 +109,21 @@ Matrix transposed(const Matrix& matrix, Transpose how) {
 Dense transposed(const Dense& dense, Transpose how) {
   if (how == Transpose::none) return dense;
   Dense result(dense.cols, dense.rows);
-  for (std::int64_t j = 0; j < dense.cols; ++j) {
-    for (std::int64_t i = 0; i < dense.rows; ++i) {
-      result(j, i) = how == Transpose::plain ? dense(i, j) : conj(dense(i, j));
-    }
-  }
+  for_each_index(
+      dense.rows,
+      [&](std::int64_t i) {
+        for (std::int64_t j = 0; j < dense.cols; ++j)
+          result(j, i) = how == Transpose::plain ? dense(i, j) : conj(dense(i, j));
+      },
+      dense.cols);
   return result;
 }
 
 Matrix triangle_of(const Matrix& matrix, Triangle triangle) {
-  return matrix.select({0, matrix.rows()}, [=](std::int64_t row, std::int64_t column, Complex) {
-    return triangle == Triangle::lower ? column <= row : column >= row;
+  return in_strips(matrix.rows(), [&](Range rows) {
+    return matrix.select(rows, [=](std::int64_t row, std::int64_t column, Complex) {
+      return triangle == Triangle::lower ? column <= row : column >= row;
+    });
   });
 }
 
@@ -83,30 +135,32 @@ Matrix with_unit_diagonal(const Matrix& matrix) {
 }
 
 Matrix plus_diagonal(const Matrix& matrix, Range rows, Complex value) {
-  Matrix result{.cols = matrix.cols, .is_complex = matrix.is_complex};
-  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
-    for (auto k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k)
-      result.append(matrix.columns[k], matrix.value(k));
-    if (i >= rows.begin && i < rows.end) result.append(i, value);
-    result.end_row();
-  }
-  sort_and_sum(result);
-  return result;
+  return in_strips(matrix.rows(), [&](Range own) {
+    Matrix result{.cols = matrix.cols, .is_complex = matrix.is_complex};
+    result.make_room(matrix.offsets[own.end] - matrix.offsets[own.begin] + own.size());
+    for (std::int64_t i = own.begin; i < own.end; ++i) {
+      for (auto k = matrix.offsets[i]; k < matrix.offsets[i + 1]; ++k)
+        result.append(matrix.columns[k], matrix.value(k));
+      if (i >= rows.begin && i < rows.end) result.append(i, value);
+      result.end_row();
+    }
+    sort_and_sum(result);
+    return result;
+  });
 }
 
 double largest_value(const Matrix& matrix) {
-  double largest = 0;
-  for (const Array<double>* part : {&matrix.real, &matrix.imag}) {
-    for (const double value : *part) largest = std::max(largest, std::abs(value));
-  }
-  return largest;
+  const auto largest_in = [](const Array<double>& part) {
+    return largest_of(part.count(), [&](std::int64_t k) { return std::abs(part[k]); });
+  };
+  return std::max(largest_in(matrix.real), largest_in(matrix.imag));
 }
 
 Array<std::int64_t> row_indices(const Matrix& matrix) {
   Array<std::int64_t> rows(matrix.nnz());
-  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+  for_each_index(matrix.rows(), [&](std::int64_t i) {
     std::fill_n(rows.begin() + matrix.offsets[i], matrix.row(i).size(), i);
-  }
+  });
   return rows;
 }
 
@@ -119,35 +173,40 @@ std::int64_t longest_row(const Matrix& matrix) {
 }
 
 Matrix block_pattern(const Matrix& matrix, BlockShape block) {
-  Matrix pattern{.cols = (matrix.cols + block.cols - 1) / block.cols};
-  Array<std::int32_t>& columns = pattern.columns;
-  for (std::int64_t first = 0; first < matrix.rows(); first += block.rows) {
-    const std::int64_t end = matrix.offsets[std::min(first + block.rows, matrix.rows())];
-    for (auto k = matrix.offsets[first]; k < end; ++k)
-      columns.push_back(matrix.columns[k] / block.cols);
-    const auto row = columns.begin() + pattern.offsets.back();
-    std::sort(row, columns.end());
-    columns.erase(std::unique(row, columns.end()), columns.end());
-    pattern.end_row();
-  }
-  return pattern;
+  return in_strips((matrix.rows() + block.rows - 1) / block.rows, [&](Range own) {
+    Matrix pattern{.cols = (matrix.cols + block.cols - 1) / block.cols};
+    Array<std::int32_t>& columns = pattern.columns;
+    for (std::int64_t first = own.begin * block.rows; first < own.end * block.rows;
+         first += block.rows) {
+      const std::int64_t end = matrix.offsets[std::min(first + block.rows, matrix.rows())];
+      for (auto k = matrix.offsets[first]; k < end; ++k)
+        columns.push_back(matrix.columns[k] / block.cols);
+      const auto row = columns.begin() + pattern.offsets.back();
+      std::sort(row, columns.end());
+      columns.erase(std::unique(row, columns.end()), columns.end());
+      pattern.end_row();
+    }
+    return pattern;
+  });
 }
 
 Matrix with_whole_blocks(const Matrix& matrix, BlockShape block) {
   const Matrix pattern = block_pattern(matrix, block);
-  Matrix whole{.cols = matrix.cols, .is_complex = matrix.is_complex};
-  whole.make_room(pattern.nnz() * block.size());
-  for (std::int64_t i = 0, entry = 0; i < matrix.rows(); ++i) {
-    const Range blocks = pattern.row(i / block.rows);
-    for (std::int64_t place = blocks.begin * block.cols; place < blocks.end * block.cols; ++place) {
-      const std::int64_t column =
-          std::int64_t{pattern.columns[place / block.cols]} * block.cols + place % block.cols;
-      const bool is_given = entry < matrix.offsets[i + 1] && matrix.columns[entry] == column;
-      whole.append(column, is_given ? matrix.value(entry++) : 0);
+  return in_strips(matrix.rows(), [&](Range own) {
+    Matrix whole{.cols = matrix.cols, .is_complex = matrix.is_complex};
+    for (std::int64_t i = own.begin, entry = matrix.offsets[i]; i < own.end; ++i) {
+      const Range blocks = pattern.row(i / block.rows);
+      for (std::int64_t place = blocks.begin * block.cols; place < blocks.end * block.cols;
+           ++place) {
+        const std::int64_t column =
+            std::int64_t{pattern.columns[place / block.cols]} * block.cols + place % block.cols;
+        const bool is_given = entry < matrix.offsets[i + 1] && matrix.columns[entry] == column;
+        whole.append(column, is_given ? matrix.value(entry++) : 0);
+      }
+      whole.end_row();
     }
-    whole.end_row();
-  }
-  return whole;
+    return whole;
+  });
 }
 
 std::int64_t count_products(const Matrix& a, const Matrix& b) {
@@ -168,11 +227,15 @@ std::int64_t count_product_entries(const Matrix& a, const Matrix& b) {
 }
 
 std::int64_t count_sum_entries(const Matrix& a, const Matrix& b) {
-  std::int64_t count = b.nnz();
+  std::atomic count = b.nnz();
   const auto columns = b.columns.begin();
-  a.for_each([&](std::int64_t row, std::int64_t column, Complex) {
-    if (!std::binary_search(columns + b.offsets[row], columns + b.offsets[row + 1], column))
-      ++count;
+  on_own_cores(a.rows(), [&](Range rows) {
+    std::int64_t own = 0;
+    a.for_each(rows, [&](std::int64_t row, std::int64_t column, Complex) {
+      if (!std::binary_search(columns + b.offsets[row], columns + b.offsets[row + 1], column))
+        ++own;
+    });
+    count += own;
   });
   return count;
 }

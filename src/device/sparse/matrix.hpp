@@ -12,6 +12,11 @@ namespace clusterbench {
 
 using Complex = std::complex<double>;
 
+/// As std::abs, which is slow even for a real value.
+inline double modulus(Complex value) {
+  return value.imag() == 0 ? std::abs(value.real()) : std::abs(value);
+}
+
 /// The most rows or columns. Only the number of entries needs 64 bits.
 inline constexpr std::int64_t max_dimension = std::numeric_limits<std::int32_t>::max() - 1;
 
@@ -57,12 +62,27 @@ struct Matrix {
   }
   void end_row() { offsets.push_back(nnz()); }
 
-  /// Calls `visit(row, column, value)` for each entry, in order.
+  /// Calls `visit(row, column, value)` for each entry of the rows in `range`, in order.
   template <typename Visit>
-  void for_each(Visit visit) const {
-    for (std::int64_t i = 0; i < rows(); ++i) {
+  void for_each(Range range, Visit visit) const {
+    for (std::int64_t i = range.begin; i < range.end; ++i) {
       for (auto k = offsets[i]; k < offsets[i + 1]; ++k) visit(i, columns[k], value(k));
     }
+  }
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for_each({0, rows()}, visit);
+  }
+
+  /// Calls `visit(row, entry)` for each entry. Different rows are visited at once.
+  template <typename Visit>
+  void for_each_at_once(const Visit& visit) const {
+    for_each_index(
+        rows(),
+        [&](std::int64_t i) {
+          for (auto k = offsets[i]; k < offsets[i + 1]; ++k) visit(i, k);
+        },
+        nnz() / (rows() + 1) + 1);
   }
 
   /// The entries of the rows in `range` for which `keep(row, column, value)` holds.

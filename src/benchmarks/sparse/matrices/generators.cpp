@@ -88,14 +88,22 @@ std::int64_t MatrixSource::row_after(std::int64_t entries) const {
 }
 
 Matrix MatrixSource::make(Range range, bool as_complex) const {
-  Matrix matrix{.cols = cols, .is_complex = as_complex};
-  matrix.offsets.make_room(range.size() + 1);
-  matrix.make_room(entries_in(range));
-  const EntryVisitor append = std::bind_front(&Matrix::append, &matrix);
-  for (std::int64_t row = range.begin; row < range.end; ++row) {
-    visit_row(row, as_complex, append);
-    matrix.end_row();
-  }
+  Matrix matrix{
+      .cols = cols, .is_complex = as_complex, .offsets = Array<std::int64_t>(range.size() + 1)};
+  matrix.set_nnz(entries_in(range));
+  on_own_cores(
+      range.size(),
+      [&](Range own) {
+        std::int64_t entry = entries_in(Range{range.begin, range.begin + own.begin});
+        const EntryVisitor add = [&](std::int64_t column, Complex value) {
+          matrix.set(entry++, column, value);
+        };
+        for (std::int64_t i = own.begin; i < own.end; ++i) {
+          visit_row(range.begin + i, as_complex, add);
+          matrix.offsets[i + 1] = entry;
+        }
+      },
+      matrix.nnz() / (range.size() + 1) + 1);
   return matrix;
 }
 

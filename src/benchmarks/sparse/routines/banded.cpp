@@ -18,10 +18,8 @@ bool pivots(const SparseRequest& request) {
          (operation == Operation::solve_interleaved_bands && request.options.algorithm != thomas);
 }
 
-double largest_of(const Complex* first, std::int64_t count) {
-  double most = 0;
-  for (std::int64_t i = 0; i < count; ++i) most = std::max(most, std::abs(first[i]));
-  return most;
+double largest_in(const Array<Complex>& values) {
+  return largest_of(values.count(), [&](std::int64_t i) { return modulus(values[i]); });
 }
 
 /// Each row is scaled by a power of two to about 1. The work stays the same, nothing overflows
@@ -32,7 +30,7 @@ Dense scaled_bands(const Matrix& matrix, int count, ScalarType type) {
   matrix.for_each([&](std::int64_t row, std::int64_t column, Complex value) {
     if (std::abs(column - row) <= count / 2) bands(row, column - row + count / 2) = value;
   });
-  for (std::int64_t row = 0; row < bands.rows; ++row) {
+  for_each_index(bands.rows, [&](std::int64_t row) {
     double most = 0;
     for (int d = 0; d < count; ++d)
       most = std::max({most, std::abs(bands(row, d).real()), std::abs(bands(row, d).imag())});
@@ -43,7 +41,7 @@ Dense scaled_bands(const Matrix& matrix, int count, ScalarType type) {
     };
     for (int d = 0; d < count; ++d)
       bands(row, d) = {scaled(bands(row, d).real()), scaled(bands(row, d).imag())};
-  }
+  });
   return bands;
 }
 
@@ -52,8 +50,7 @@ std::pair<double, std::int64_t> least_dominant_row(const Dense& bands) {
   std::pair<double, std::int64_t> worst;
   for (std::int64_t row = 0; row < bands.rows; ++row)
     worst = std::max(
-        worst,
-        {(std::abs(bands(row, 0)) + std::abs(bands(row, 2))) / std::abs(bands(row, 1)), row});
+        worst, {(modulus(bands(row, 0)) + modulus(bands(row, 2))) / modulus(bands(row, 1)), row});
   return worst;
 }
 
@@ -96,12 +93,16 @@ void operands(SparseProblem& problem, Matrix&& matrix) {
   try_on_host(problem, bands);
   const DenseView layout = band_layout(problem);
   problem.x = Dense(layout.size(), Count);
-  for (int d = 0; d < Count; ++d) {
-    for (std::int64_t system = 0; system < layout.cols; ++system) {
-      for (std::int64_t row = 0; row < layout.rows; ++row)
-        problem.x(layout.place(row, system), d) = factor_of(system) * bands(row, d);
-    }
-  }
+  for_each_index(
+      layout.cols,
+      [&](std::int64_t system) {
+        const double factor = factor_of(system);
+        for (int d = 0; d < Count; ++d) {
+          for (std::int64_t row = 0; row < layout.rows; ++row)
+            problem.x(layout.place(row, system), d) = factor * bands(row, d);
+        }
+      },
+      layout.rows);
 }
 
 SparseWork work(const CallSizes& call) {
@@ -122,14 +123,13 @@ SparseVerdict check(const SparseProblem& problem, const SparseAnswer& answer) {
     }
     first.end_row();
   }
-  const double norm = static_cast<double>(bands.cols) *
-                      largest_of(bands.values.data(), bands.values.count()) /
+  const double norm = static_cast<double>(bands.cols) * largest_in(bands.values) /
                       (pivots(problem) ? 1 : 1 - least_dominant_row(bands).first);
   Dense y = y_of(problem, answer);
-  for (std::int64_t i = 0; i < y.values.count(); ++i)
-    y.values[i] *= factor_of(i / y.rows % layout.cols);
+  for_each_index(y.values.count(),
+                 [&](std::int64_t i) { y.values[i] *= factor_of(i / y.rows % layout.cols); });
   Reference sums = reference_product(first, y);
-  std::ranges::fill(sums.magnitudes, norm * largest_of(y.values.data(), y.values.count()));
+  std::ranges::fill(sums.magnitudes, norm * largest_in(y.values));
   return compare(problem, problem.y.values, sums, "residual");
 }
 

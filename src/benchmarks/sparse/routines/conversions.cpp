@@ -50,7 +50,7 @@ void pruning_operands(SparseProblem& problem, Matrix&& matrix) {
   const double threshold = problem.options.alpha.real();
   const double least = std::max(threshold * (1 + 1e-6), 1e-18);
   for (std::int64_t k = 0; k < matrix.nnz(); ++k) {
-    const double size = std::abs(matrix.value(k));
+    const double size = modulus(matrix.value(k));
     const bool is_close = size >= threshold * (1 - 1e-6) && size <= least;
     matrix.set(k, matrix.columns[k],
                is_close                           ? 0
@@ -58,7 +58,7 @@ void pruning_operands(SparseProblem& problem, Matrix&& matrix) {
                                                   : size);
   }
   problem.c = matrix.select({0, matrix.rows()},
-                            [=](auto, auto, Complex value) { return std::abs(value) > least; });
+                            [=](auto, auto, Complex value) { return modulus(value) > least; });
   problem.a = std::move(matrix);
 }
 

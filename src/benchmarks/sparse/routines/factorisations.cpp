@@ -15,20 +15,17 @@ SparseWork work(const CallSizes& call) {
 Reference product_on(const Matrix& pattern, const Matrix& lower, const Matrix& upper) {
   Reference sums = exactly(Array<Complex>(pattern.nnz()));
   sums.most_terms = lower.row(longest_row(lower)).size();
-  Array<std::int64_t> entry_of(pattern.cols, -1);
-  for (std::int64_t i = 0; i < pattern.rows(); ++i) {
+  const auto columns = pattern.columns.begin();
+  lower.for_each_at_once([&](std::int64_t i, std::int64_t l) {
     const Range row = pattern.row(i);
-    for (auto k = row.begin; k < row.end; ++k) entry_of[pattern.columns[k]] = k;
-    for (auto l = lower.offsets[i]; l < lower.offsets[i + 1]; ++l) {
-      const Range above = upper.row(lower.columns[l]);
-      for (auto u = above.begin; u < above.end; ++u) {
-        const std::int64_t k = entry_of[upper.columns[u]];
-        if (k < row.begin) continue;
-        sums.values[k] += lower.value(l) * upper.value(u);
-        sums.magnitudes[k] += std::abs(lower.value(l) * upper.value(u));
-      }
+    const Range above = upper.row(lower.columns[l]);
+    for (auto u = above.begin, k = row.begin; u < above.end; ++u) {
+      k = std::lower_bound(columns + k, columns + row.end, upper.columns[u]) - columns;
+      if (k == row.end || columns[k] != upper.columns[u]) continue;
+      sums.values[k] += lower.value(l) * upper.value(u);
+      sums.magnitudes[k] += modulus(lower.value(l) * upper.value(u));
     }
-  }
+  });
   return sums;
 }
 
@@ -40,7 +37,8 @@ Matrix with_values(const SparseProblem& problem, Value value_of) {
   Matrix factors = *problem.c;
   factors.is_complex = is_complex(problem.options.type);
   factors.set_nnz(factors.nnz());
-  for (std::int64_t k = 0; k < factors.nnz(); ++k) factors.set(k, factors.columns[k], value_of(k));
+  for_each_index(factors.nnz(),
+                 [&](std::int64_t k) { factors.set(k, factors.columns[k], value_of(k)); });
   return factors;
 }
 
@@ -62,13 +60,13 @@ void try_on_host(SparseProblem& problem, std::string_view bad_pivot, Factor fact
   std::int64_t entry = 0;
   factors.for_each([&](std::int64_t row, std::int64_t column, Complex value) {
     const double terms = sums.magnitudes[entry++];
-    check_growth(std::abs(value), noun, type);
+    check_growth(modulus(value), noun, type);
     if (row != column) return;
     const Complex pivot = is_cholesky ? value * value : value;
     check_divisor(type, pivot, noun);
     check_magnitude(type, terms, noun);
     // In another order of operations, it could come out as zero.
-    if (std::abs(pivot) < 16 * range_of(type).epsilon * terms)
+    if (modulus(pivot) < 16 * range_of(type).epsilon * terms)
       refuse_pivot(row, fmt::format("a pivot that is lost in the rounding of {}", name_of(type)));
   });
   problem.underflow_gain = std::max(1.0, largest_value(factors));

@@ -29,20 +29,20 @@ void try_on_host(const SparseProblem& problem) {
     if (pivot == 0.0) refuse_pivot(i, "a zero pivot; --diag U takes ones instead");
     check_divisor(options.type, pivot, noun);
     // A library may divide a row by its pivot before or after it multiplies.
-    const double scale = std::max(1.0, 1 / std::abs(pivot));
+    const double scale = std::max(1.0, 1 / modulus(pivot));
     check_magnitude(options.type,
-                    std::abs(options.alpha) > 0
-                        ? std::max(std::abs(options.alpha / pivot), range_of(options.type).least)
+                    modulus(options.alpha) > 0
+                        ? std::max(modulus(options.alpha / pivot), range_of(options.type).least)
                         : 0,
                     noun);
     for (auto k = row.begin; k < row.end; ++k) {
       const Complex term = triangle.value(k) * y[triangle.columns[k]];
-      check_growth(std::max(std::abs(term), std::abs(triangle.value(k))) * scale * room_for_terms,
+      check_growth(std::max(modulus(term), modulus(triangle.value(k))) * scale * room_for_terms,
                    noun, options.type);
       rest -= term;
     }
     y[i] = rest / pivot;
-    check_growth(std::abs(y[i]), noun, options.type);
+    check_growth(modulus(y[i]), noun, options.type);
   }
 }
 

@@ -7,9 +7,9 @@ namespace {
 Matrix with_random_values(const SparseRequest& request, Matrix vector) {
   vector.is_complex = is_complex(request.options.type);
   vector.set_nnz(vector.nnz());
-  for (std::int64_t k = 0; k < vector.nnz(); ++k) {
+  for_each_index(vector.nnz(), [&](std::int64_t k) {
     vector.set(k, vector.columns[k], random_element(request, Role::values, k));
-  }
+  });
   return vector;
 }
 
@@ -26,7 +26,7 @@ SparseWork axpy_work(const CallSizes& call) {
 SparseVerdict check_axpy(const SparseProblem& problem, const SparseAnswer& answer) {
   Reference y = exactly(problem.y.values);
   problem.a->for_each([&](std::int64_t, std::int64_t i, Complex value) {
-    y.magnitudes[i] = std::abs(y.values[i]) + std::abs(problem.options.alpha * value);
+    y.magnitudes[i] = modulus(y.values[i]) + modulus(problem.options.alpha * value);
     y.values[i] += problem.options.alpha * value;
   });
   return compare(problem, answer.values, y);
@@ -109,7 +109,7 @@ SparseVerdict check_both(const SparseProblem& problem, const SparseAnswer& answe
   for (std::int64_t k = 0; k < c.nnz(); ++k) {
     const std::int64_t i = c.nnz() + c.columns[k];
     wanted.magnitudes[k] = wanted.magnitudes[i] =
-        gain * (std::abs(wanted.values[k]) + std::abs(wanted.values[i]));
+        gain * (modulus(wanted.values[k]) + modulus(wanted.values[i]));
     std::tie(wanted.values[k], wanted.values[i]) = step(wanted.values[k], wanted.values[i]);
   }
   return compare(problem, answer, c, wanted);

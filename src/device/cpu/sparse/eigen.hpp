@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
-#include "device/cpu/parallel.hpp"
+#include "base/parallel.hpp"
 #include "device/cpu/sparse/host_sparse.hpp"
 
 namespace clusterbench::cpu {

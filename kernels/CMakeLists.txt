@@ -7,8 +7,8 @@ target_include_directories(kernel_plans PUBLIC ${PROJECT_SOURCE_DIR})
 set(kernel_sources elements/elements.hip math/math.hip matmul/check.hip matmul/fill.hip
   matmul/ladder.hip matmul/mma/mma.hip matmul/partial_sums.hip matmul/tuned.hip
   sort/merge.hip sort/naive.hip sort/radix/radix.hip sort/tuned.hip
-  sparse/naive.hip sparse/pack.hip sparse/sweep/analysis.hip sparse/sweep/product.hip
-  sparse/tiles.hip)
+  sparse/carries.hip sparse/naive.hip sparse/pack.hip sparse/sweep/analysis.hip
+  sparse/sweep/product.hip sparse/tiles/analysis.hip sparse/tiles/product.hip)
 list(TRANSFORM kernel_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(kernel_sources ${kernel_sources} PARENT_SCOPE)
 

@@ -48,7 +48,9 @@ __device__ T load_once(const T* address) {
   if constexpr (std::is_arithmetic_v<T>) {
     return __builtin_nontemporal_load(address);
   } else {
-    return *address;
+    using Words = std::uint32_t __attribute__((ext_vector_type(sizeof(T) / 4)));
+    return __builtin_bit_cast(T,
+                              __builtin_nontemporal_load(reinterpret_cast<const Words*>(address)));
   }
 #else
   return *address;

@@ -26,6 +26,18 @@ __device__ inline int count_votes(bool vote) {
 #endif
 }
 
+/// All lanes call `action` with the number of each lane that votes.
+template <typename Action>
+__device__ void for_each_voter(bool vote, Action action) {
+#ifdef __CUDACC__
+  std::uint32_t voters = __ballot_sync(0xffffffffU, vote);
+#else
+  std::uint64_t voters = __ballot(vote);
+#endif
+  for (; voters != 0; voters &= voters - 1)
+    action(static_cast<int>(__popcll(~voters & (voters - 1))));
+}
+
 #ifdef __CUDACC__
 /// Removes from `lanes` those that differ from this one in the bits `bit` or 2 * `bit` of `value`.
 /// From C++, the compiler makes three times as many instructions.

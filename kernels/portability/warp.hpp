@@ -7,9 +7,15 @@
 namespace clusterbench::kernels {
 
 /// 32 or 64, and no compile-time constant in current ROCm.
-__device__ inline int warp_width() { return warpSize; }
+__device__ inline int warp_width() {
+#ifdef __CUDACC__
+  return 32;  // NVIDIA's `warpSize` is unknown to the compiler's first stage
+#else
+  return warpSize;
+#endif
+}
 
-__device__ inline int lane() { return static_cast<int>(threadIdx.x) % warp_width(); }
+__device__ inline int lane() { return static_cast<int>(threadIdx.x) & (warp_width() - 1); }
 
 /// The value of the lane whose index differs in the bits of `mask`. The whole warp must call it.
 template <typename T>

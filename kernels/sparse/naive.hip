@@ -1,12 +1,52 @@
 // The textbook sparse product: a thread for each row.
 #include "kernels/portability/launch.hpp"
 #include "kernels/sparse/launchers.hpp"
-#include "kernels/sparse/typed_product.hpp"
+#include "kernels/sparse/scaled_rows.hpp"
 
 namespace clusterbench::kernels {
 namespace {
 
 constexpr int threads = 256;
+
+/// A CsrProduct as a kernel sees it: with its types, and counting from 0.
+template <typename T, typename Offset, typename Column>
+struct TypedProduct : ScaledRows<T> {
+  using Value = T;
+
+  explicit TypedProduct(const CsrProduct& product)
+      : ScaledRows<T>(product),
+        rows(product.rows),
+        offsets(static_cast<const Offset*>(product.offsets)),
+        columns(static_cast<const Column*>(product.columns)),
+        values(static_cast<const T*>(product.values)),
+        x(static_cast<const T*>(product.x)),
+        base(product.base) {}
+
+  [[nodiscard]] __device__ std::int64_t offset(std::int64_t row) const {
+    return offsets[row] - base;
+  }
+  [[nodiscard]] __device__ T x_at(Column column) const { return x[column - base]; }
+
+  std::int64_t rows;
+  const Offset* offsets;
+  const Column* columns;
+  const T* values;
+  const T* x;
+  int base;
+};
+
+template <typename Action>
+void with_types(const CsrProduct& product, Action action) {
+  with_scalar<DeviceComplex>(product.type, [&]<typename T>(T) {
+    if (product.index == IndexType::narrow) {
+      action(TypedProduct<T, std::int32_t, std::int32_t>(product));
+    } else if (product.index == IndexType::wide) {
+      action(TypedProduct<T, std::int64_t, std::int64_t>(product));
+    } else {
+      action(TypedProduct<T, std::int64_t, std::int32_t>(product));
+    }
+  });
+}
 
 template <typename Product>
 __global__ void row_kernel(Product product) {

@@ -15,7 +15,7 @@ struct CsrProduct {
   std::int64_t nnz;
   const void* offsets;
   const void* columns;
-  const void* values;
+  const void* values;  ///< they start at a multiple of 16 bytes, and can be read up to one of 64
   const void* x;
   void* y;
   DeviceComplex<double> alpha;

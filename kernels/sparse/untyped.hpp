@@ -1,7 +1,7 @@
 // Arrays whose type is known only at run time, for untimed work that is compiled once for all.
 #pragma once
 
-#include "kernels/sparse/scalar.hpp"
+#include "kernels/sparse/product.hpp"
 
 namespace clusterbench {
 
@@ -66,6 +66,24 @@ struct Indices {
       static_cast<std::int32_t*>(data)[i] = static_cast<std::int32_t>(index + base);
     }
   }
+};
+
+/// The matrix of a product. It is only read.
+struct UntypedCsr {
+  explicit UntypedCsr(const CsrProduct& product)
+      : rows(product.rows),
+        cols(product.cols),
+        nnz(product.nnz),
+        offsets{const_cast<void*>(product.offsets), offset_size(product.index) == 8, product.base},
+        columns{const_cast<void*>(product.columns), column_size(product.index) == 8, product.base},
+        values{product.type, const_cast<void*>(product.values)} {}
+
+  std::int64_t rows;
+  std::int64_t cols;
+  std::int64_t nnz;
+  Indices offsets;
+  Indices columns;
+  Scalars values;
 };
 
 }  // namespace clusterbench

@@ -69,7 +69,7 @@ class ShimDevice final : public DeviceDecorator,
                                        .scratch_bytes = std::ssize(scratch_),
                                        .dies = 2};
     submit(&kernels::ScheduledKernel::multiply, scheduled, product,
-           scheduled.plan(product, resources));
+           scheduled.plan(product, resources).front());
   }
 
   void project(const StripCheck& check) override { submit(kernels::project_strip, check); }
@@ -112,7 +112,7 @@ class ShimDevice final : public DeviceDecorator,
 
   PreparedCall prepare(SparseKernel kernel, const SparseCall& call) override {
     // A device this small takes the sweep for a few thousand entries.
-    const gpu::KernelTarget target{*this, 2, 7 << 10,
+    const gpu::KernelTarget target{*this, 2, 5 << 10,
                                    [this](const auto& launcher) { submit(launcher); }};
     return gpu::prepare_own_product(target, kernel, call.as_csr_product());
   }

@@ -3,6 +3,7 @@
 #include "benchmarks/sparse/options.hpp"
 #include "benchmarks/sparse/run.hpp"
 #include "kernels/contract.hpp"
+#include "kernels/sparse/tiles/layout.hpp"
 #include "support/sparse_inputs.hpp"
 
 namespace clusterbench::test {
@@ -47,10 +48,13 @@ class Sparse : public Contract {
     return problem;
   }
 
+  std::int64_t analysis_bytes(const SparseProblem& problem) {
+    return SparseRun(device(), SparseKernel::tuned, problem).analysis().bytes.value_or(0);
+  }
+
   /// Only the sweep keeps a copy of the entries.
   bool takes_the_sweep(const SparseProblem& problem) {
-    return SparseRun(device(), SparseKernel::tuned, problem).analysis().bytes >
-           problem.a->nnz() * size_of(problem.options.type);
+    return analysis_bytes(problem) > problem.a->nnz() * (size_of(problem.options.type) + 6);
   }
 
   /// Enough for the sweep on this device.
@@ -161,7 +165,7 @@ TEST_P(Sparse, MultipliesInEveryTypeIndexWidthAndBase) {
 }
 
 TEST_P(Sparse, MultipliesRowsThatSpanManyTilesAndTilesOfEmptyRows) {
-  std::vector<std::int64_t> lengths(5000);
+  std::vector<std::int64_t> lengths(40'000);
   lengths[3] = 80'000;
   lengths[4] = 5000;
   lengths[2600] = 1;
@@ -170,11 +174,39 @@ TEST_P(Sparse, MultipliesRowsThatSpanManyTilesAndTilesOfEmptyRows) {
 }
 
 TEST_P(Sparse, MultipliesRowsThatEndAtTheEdgesOfTiles) {
-  for (const std::int64_t length : {767, 768, 1534, 1535, 1536}) {
+  for (const std::int64_t length :
+       {tiles::length - tiles::slack - 1, tiles::length - tiles::slack, tiles::length - 1,
+        tiles::length, tiles::length + 1, tiles::most_entries}) {
     expect_multiplies({length, length, 0, length}, {});
   }
   for (const std::int64_t length : {1, 7, 27, 32, 33, 70}) {
     expect_multiplies(std::vector(static_cast<std::size_t>(5000 / length), length), {});
+  }
+}
+
+TEST_P(Sparse, NarrowsTheColumnsOfTilesThatHaveFewWindows) {
+  if (engine() == Engine::host) GTEST_SKIP() << "tiles are a GPU's kernel";
+  // Rows this short never take the sweep.
+  const std::vector<std::int64_t> lengths(1500, 3);
+  const std::int64_t reach = tiles::most_windows * tiles::window_columns;
+  const std::int64_t narrow = analysis_bytes(expect_multiplies(lengths, reach, {.base = 1}));
+  for (const std::int64_t cols : {reach + tiles::window_columns, 5 * reach}) {
+    const std::int64_t wide = analysis_bytes(expect_multiplies(lengths, cols, {.base = 1}));
+    EXPECT_LE(wide, tiles::layout_bytes(1500, 4500));
+    EXPECT_TRUE(cols < 2 * reach || wide > narrow + 2 * 4500);
+  }
+}
+
+TEST_P(Sparse, ANaNStaysInItsRow) {
+  SparseProblem problem = expect_multiplies(std::vector<std::int64_t>(900, 5), 900, {});
+  for (std::int64_t row = 1; row < 900; row += 2) {
+    const Range entries = problem.a->row(row);
+    problem.a->real[entries.begin] = problem.a->real[entries.end - 1] = std::nan("");
+  }
+  for (const SparseKernel kernel : kernels()) {
+    const Array<Complex> y = answer_to(problem, kernel).values;
+    for (std::int64_t row = 0; row < 900; ++row)
+      ASSERT_EQ(std::isnan(y[row].real()), row % 2 == 1) << name_of(kernel);
   }
 }
 
@@ -239,6 +271,23 @@ TEST_P(Sparse, EveryRoutinePassesItsCheck) {
   for_each_problem(6, [](const SparseProblem& problem, const SparseAnswer& answer) {
     EXPECT_EQ(check_answer(problem, answer).fault, "");
   });
+}
+
+// The host then makes the operands and the references on several threads.
+TEST_P(Sparse, EveryRoutinePassesItsCheckOnALargeMatrix) {
+  if (engine() != Engine::host || GetParam().name != "cpu") GTEST_SKIP() << "it tests the host";
+  for (const Routine& routine : sparse_routines()) {
+    if (routine.has(trait::dense) || routine.has(trait::vector)) continue;
+    SparseRequest request = usual_request(routine);
+    request.width = std::min<std::int64_t>(request.width, 2);
+    const SharedSource source = generated_source({MatrixKind::stencil7, 70'000});
+    const SparseProblem problem =
+        make_problem(request, source->make({0, source->rows}, false), 1 << 24);
+    SparseAnswer answer = answer_to(problem, SparseKernel::cpu);
+    EXPECT_EQ(check_answer(problem, answer).fault, "") << routine.name;
+    answer.values.back() += 1;
+    EXPECT_NE(check_answer(problem, answer).fault, "") << routine.name;
+  }
 }
 
 TEST_P(Sparse, EveryCheckRefusesAWrongAnswer) {

@@ -1,24 +1,16 @@
-// Our matrix products beside `vendor`, in turns. At the power limit, a kernel that has the card to
-// itself first looks faster than it is.
+// Our matrix products beside `vendor`.
 //
-//   alternate         large squares of every type
-//   alternate SEED    f32 and bf16 over the shapes of that seed
-#include <algorithm>
-#include <array>
-
+//   alternate                 large squares of every type
+//   alternate SEED TYPE...    those types over the shapes of that seed
 #include "base/sizes.hpp"
-#include "base/statistics.hpp"
-#include "base/stopwatch.hpp"
 #include "base/units.hpp"
 #include "benchmarks/matmul/check.hpp"
 #include "device/backends.hpp"
 #include "speed/product_shapes.hpp"
+#include "speed/turns.hpp"
 
 namespace clusterbench {
 namespace {
-
-constexpr std::size_t runs_in_a_turn = 5;
-constexpr int least_turns = 2;
 
 /// Prints and returns our rate over the vendor's.
 double compare(Device& device, MatmulKernel ours, ElementType type, const ShapeCase& which,
@@ -27,39 +19,23 @@ double compare(Device& device, MatmulKernel ours, ElementType type, const ShapeC
   const SummaPlan plan = plan_alone(shape, type, shape.k / which.steps);
   const ProductInputs inputs(type, shape.k, 1, plan.depth);
   ProductBlocks blocks(device, plan, inputs);
-  std::array<std::unique_ptr<Event>, 2 * runs_in_a_turn> events;
-  for (auto& event : events) event = device.make_event(EventUse::timing);
-
-  const double work = 2 * static_cast<double>(shape.m * shape.n * shape.k);
-  // The whole turn is queued before it starts, so the host's time does not count for either.
-  const auto take_turn = [&](MatmulKernel kernel, std::vector<double>& rates) {
-    device.queue().pause();
-    for (std::size_t run = 0; run < runs_in_a_turn; ++run) {
-      blocks.poison();
-      device.queue().record(*events.at(2 * run));
+  std::vector<std::function<void()>> runs;
+  for (const MatmulKernel kernel : {ours, MatmulKernel::vendor}) {
+    runs.emplace_back([&, kernel] {
       for (std::int64_t step = 0; step < plan.steps(); ++step) blocks.multiply(kernel, step);
-      device.queue().record(*events.at(2 * run + 1));
-    }
-    for (std::size_t run = 0; run < runs_in_a_turn; ++run)
-      rates.push_back(work / events.at(2 * run + 1)->seconds_since(*events.at(2 * run)));
-  };
-
-  const std::array kernels{ours, MatmulKernel::vendor};
-  for (const MatmulKernel kernel : kernels) {
+    });
     blocks.prepare(kernel);
     blocks.poison();
-    for (std::int64_t step = 0; step < plan.steps(); ++step) blocks.multiply(kernel, step);
+    runs.back()();
     if (!check_product(device, inputs, blocks).is_right())
       throw failure("{} is wrong for {} {}", name_of(kernel), name_of(type),
                     format_shape(shape.m, shape.n, shape.k));
   }
-  std::array<std::vector<double>, kernels.size()> rates;
-  const Stopwatch watch;
-  for (int turn = 0; turn < least_turns || watch.seconds() < seconds; ++turn) {
-    for (std::size_t i = 0; i < kernels.size(); ++i) take_turn(kernels.at(i), rates.at(i));
-  }
-  const double own = summarize(rates[0]).median;
-  const double theirs = summarize(rates[1]).median;
+  const std::vector<double> times = times_in_turns(
+      device, [&] { blocks.poison(); }, runs, seconds);
+  const double work = 2 * static_cast<double>(shape.m * shape.n * shape.k);
+  const double own = work / times.front();
+  const double theirs = work / times.back();
   fmt::print("{} {} {}x{}x{}: {} {}, {:.3f} of vendor's {}\n", name_of(type), which.kind, shape.m,
              shape.n, shape.k, name_of(ours), format_decimal(own, "OP/s"), own / theirs,
              format_decimal(theirs, "OP/s"));
@@ -80,18 +56,11 @@ void compare_squares(Device& device) {
   }
 }
 
-void compare_shapes(Device& device, std::uint64_t seed) {
-  for (const ElementType type : {ElementType::f32, ElementType::bf16}) {
-    std::vector<double> ratios;
-    double mean_log = 0;
-    const std::vector<ShapeCase> cases = product_shapes(seed);
-    for (const ShapeCase& which : cases) {
-      ratios.push_back(compare(device, MatmulKernel::tuned, type, which, 0.05));
-      mean_log += std::log(ratios.back()) / static_cast<double>(cases.size());
-    }
-    fmt::print("{} over {} shapes: geometric mean {:.3f}, worst {:.3f}\n", name_of(type),
-               cases.size(), std::exp(mean_log), std::ranges::min(ratios));
-  }
+void compare_shapes(Device& device, std::uint64_t seed, ElementType type) {
+  std::vector<double> ratios;
+  for (const ShapeCase& which : product_shapes(seed))
+    ratios.push_back(compare(device, MatmulKernel::tuned, type, which, 0.05));
+  print_spread(name_of(type), ratios);
 }
 
 }  // namespace
@@ -101,10 +70,10 @@ int main(int count, char** arguments) {
   using namespace clusterbench;
   try {
     const auto device = native_backends().open_gpu(0);
-    if (count > 1) {
-      compare_shapes(*device, static_cast<std::uint64_t>(parse_size(arguments[1])));
-    } else {
-      compare_squares(*device);
+    if (count == 1) compare_squares(*device);
+    for (int i = 2; i < count; ++i) {
+      compare_shapes(*device, static_cast<std::uint64_t>(parse_size(arguments[1])),
+                     from_name<ElementType>(arguments[i]));
     }
   } catch (const Error& error) {
     fmt::print(stderr, "alternate: {}\n", error.what());

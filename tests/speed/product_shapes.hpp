@@ -2,13 +2,12 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <string>
 #include <vector>
 
+#include "base/checked.hpp"
 #include "benchmarks/matmul/summa_plan.hpp"
-#include "kernels/data/arithmetic.hpp"
-#include "kernels/data/random.hpp"
+#include "speed/draws.hpp"
 
 namespace clusterbench {
 
@@ -19,13 +18,8 @@ struct ShapeCase {
 };
 
 inline std::vector<ShapeCase> product_shapes(std::uint64_t seed) {
-  auto next = [&, drawn = std::uint64_t{0}]() mutable { return random_bits(seed, drawn++); };
-  // Every factor of two in the range is equally likely.
-  const auto between = [&](double low, double high, int multiple = 1) {
-    const double share = (uniform_real<double>(next()) + 1) / 2;
-    return round_up(std::llround(low * std::pow(high / low, share)), multiple);
-  };
-  const auto one_of = [&](const auto& choices) { return choices.at(next() % choices.size()); };
+  Draws draws(seed);
+  const auto between = [&](auto... range) { return draws.between(range...); };
   // The weights of attention and feed-forward layers, as N and K.
   constexpr auto layers = std::to_array<std::array<std::int64_t, 2>>({{2304, 768},
                                                                       {768, 3072},
@@ -51,7 +45,7 @@ inline std::vector<ShapeCase> product_shapes(std::uint64_t seed) {
         {"deep", {between(64, 1024, 16), between(64, 1024, 16), between(16384, 262144)}});
     cases.push_back(
         {"shallow", {between(2048, 12288), between(2048, 12288), between(16, 256, 16)}});
-    const auto [n, k] = one_of(layers);
+    const auto [n, k] = at(layers, draws.below(std::ssize(layers)));
     cases.push_back({"layer", {between(16, 4096, 16), n, k}});
     cases.push_back(
         {"panels",

@@ -7,6 +7,12 @@
 
 namespace clusterbench {
 
+HOST_DEVICE inline std::int64_t row_of(std::int64_t entry, const Indices& offsets,
+                                       std::int64_t rows) {
+  return first_where<std::int64_t>(0, rows,
+                                   [&](std::int64_t row) { return offsets[row + 1] > entry; });
+}
+
 /// Writes where each row starts, and where the last ends.
 struct MakeOffsets {
   GeneratedMatrix pattern;
@@ -28,8 +34,7 @@ struct MakeColumns {
   HOST_DEVICE std::int64_t size() const { return ceil_div(nnz, run); }
 
   HOST_DEVICE void operator()(std::int64_t i) const {
-    std::int64_t row = first_where<std::int64_t>(
-        0, pattern.rows, [&](std::int64_t candidate) { return offsets[candidate + 1] > i * run; });
+    std::int64_t row = row_of(i * run, offsets, pattern.rows);
     for (std::int64_t k = i * run; k < min_of((i + 1) * run, nnz); ++k) {
       while (offsets[row + 1] <= k) ++row;
       columns.set(k, pattern.column(row, offsets[row + 1] - offsets[row], k - offsets[row]));
@@ -51,8 +56,7 @@ struct MakeValues {
   HOST_DEVICE std::int64_t size() const { return ceil_div(nnz, run); }
 
   HOST_DEVICE void operator()(std::int64_t i) const {
-    std::int64_t row = first_where<std::int64_t>(
-        0, box.size(), [&](std::int64_t candidate) { return offsets[candidate + 1] > i * run; });
+    std::int64_t row = row_of(i * run, offsets, box.size());
     const std::int64_t end = min_of((i + 1) * run, nnz);
     for (std::int64_t k = i * run; k < end; ++row) {
       const std::int64_t number = box[row];

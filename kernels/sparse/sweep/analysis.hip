@@ -108,9 +108,6 @@ __global__ void step_kernel(Layout layout, const EntryKey* keys) {
   const std::int64_t end = first_where(start.entry, layout.starts[block + 1].entry,
                                        [&](std::int64_t i) { return keys[i].step() > step; });
   layout.step_ends[block * sweep::steps + step] = static_cast<std::int32_t>(end - start.entry);
-  if (step == 0)
-    layout.first_rows[block + 1] = static_cast<std::int32_t>(layout.starts[block + 1].row);
-  if (thread_in_grid() == 0) layout.first_rows[0] = 0;
 }
 
 }  // namespace

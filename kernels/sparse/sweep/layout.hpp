@@ -22,7 +22,7 @@ inline constexpr int most_block_slots = 1 << 15;
 inline constexpr int most_blocks = 1 << 16;
 
 /// What the kernel keeps in shared memory beside the sums.
-inline constexpr int other_shared_bytes = 3 << 10;
+inline constexpr int other_shared_bytes = 1 << 10;
 
 /// Of the row that starts at `offset`. Every row has a slot, and as many more as it needs.
 HOST_DEVICE constexpr std::int64_t first_slot_of(std::int64_t row, std::int64_t offset) {
@@ -49,9 +49,6 @@ struct Layout {
   std::int32_t* columns = nullptr;
   std::uint16_t* slots = nullptr;  ///< counted from the block's first
   void* values = nullptr;
-  // See carries.hpp.
-  std::int32_t* first_rows = nullptr;
-  void* carries = nullptr;
 };
 
 }  // namespace clusterbench::sweep

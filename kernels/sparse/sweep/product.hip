@@ -1,8 +1,10 @@
 // The sweep of layout.hpp.
 #include "kernels/portability/occupancy.hpp"
+#include "kernels/portability/overlap.hpp"
 #include "kernels/portability/streaming.hpp"
-#include "kernels/sparse/carries.hpp"
 #include "kernels/sparse/launchers.hpp"
+#include "kernels/sparse/scaled_rows.hpp"
+#include "kernels/sparse/segments.hpp"
 
 namespace clusterbench::kernels {
 namespace {
@@ -11,13 +13,6 @@ constexpr int threads = 1024;
 
 /// Each one more is slower on Hopper.
 constexpr int per_thread = 2;
-
-/// The sums follow it in shared memory, and take their alignment from its size.
-struct alignas(16) BlockState {
-  int step_ends[sweep::steps];
-  Backlog<threads, sweep::most_block_slots / most_serial_terms> long_rows;
-};
-static_assert(sizeof(BlockState) <= sweep::other_shared_bytes);
 
 /// Adds a block's entries to the sums of their slots, a chunk at a time. While it adds one chunk,
 /// the values and the x of the next are on their way, and the columns of the one after that.
@@ -75,11 +70,11 @@ __device__ void sweep_entries(const sweep::Layout& layout, std::int64_t first_en
 
 template <typename T>
 __global__ void LAUNCH_BOUNDS(threads, 1)
-    sweep_kernel(sweep::Layout layout, Indices offsets, const T* x, ScaledRows<T> result) {
+    sweep_kernel(sweep::Layout layout, Indices offsets, const T* x, ScaledRows<T> result,
+                 T* carries) {
   T* const sums = dynamic_shared<T>();
-  __shared__ BlockState state;
-  int* const step_ends = state.step_ends;
-  auto& long_rows = state.long_rows;
+  __shared__ int step_ends[sweep::steps];
+  static_assert(sizeof step_ends <= sweep::other_shared_bytes);
 
   const int thread = thread_in_block();
   const std::int64_t block = layout.order[blockIdx.x];
@@ -88,9 +83,9 @@ __global__ void LAUNCH_BOUNDS(threads, 1)
   const auto rows = static_cast<int>(layout.starts[block + 1].row - start.row);
   for (int slot = thread; slot < slots; slot += threads) sums[slot] = T{};
   if (thread < sweep::steps) step_ends[thread] = layout.step_ends[block * sweep::steps + thread];
-  if (thread == 0) long_rows.count = 0;
   __syncthreads();
   sweep_entries(layout, start.entry, x, step_ends, sums);
+  invite_next_kernel();
   // No other block hides the wait for each round of the rows' offsets.
   const int offset_bytes = offsets.is_wide ? 8 : 4;
   for (int byte = 32 * thread; byte < rows * offset_bytes; byte += 32 * threads)
@@ -102,11 +97,13 @@ __global__ void LAUNCH_BOUNDS(threads, 1)
     return static_cast<int>(sweep::first_slot_of(start.row + row, offsets[start.row + row]) -
                             start.slot);
   };
-  sum_segments(sums, rows, long_rows, first_slot, [&](int row, T sum) {
+  int lane_bits = 0;
+  while (lane_bits < 3 && (rows + 1) << (lane_bits + 1) <= threads) ++lane_bits;
+  sum_segments<threads>(sums, rows + 1, lane_bits, first_slot, [&](int row, T sum) {
     if (row < rows) {
       result.finish_row(start.row + row, sum);
     } else {
-      static_cast<T*>(layout.carries)[block] = sum;
+      carries[block] = sum;
     }
   });
 }
@@ -114,15 +111,14 @@ __global__ void LAUNCH_BOUNDS(threads, 1)
 }  // namespace
 
 void multiply_csr_sweep(const CsrProduct& product, const sweep::Layout& layout,
-                        hipStream_t stream) {
+                        const Carries& carries, hipStream_t stream) {
   with_scalar<DeviceComplex>(product.type, [&]<typename T>(T) {
-    const ScaledRows<T> result(product);
     launch_with_shared(sweep_kernel<T>, layout.blocks, threads, layout.block_slots * int{sizeof(T)},
-                       stream, layout, sweep::Source(product).offsets,
-                       static_cast<const T*>(product.x), result);
-    add_carries(result, Parts<T>{layout.blocks, static_cast<T*>(layout.carries), layout.first_rows},
-                stream);
+                       stream, layout, UntypedCsr(product).offsets,
+                       static_cast<const T*>(product.x), ScaledRows<T>(product),
+                       static_cast<T*>(carries.sums));
   });
+  add_carries(product, carries, stream);
 }
 
 }  // namespace clusterbench::kernels

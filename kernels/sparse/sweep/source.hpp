@@ -2,7 +2,6 @@
 
 #include "kernels/data/arithmetic.hpp"
 #include "kernels/data/search.hpp"
-#include "kernels/sparse/product.hpp"
 #include "kernels/sparse/sweep/layout.hpp"
 #include "kernels/sparse/untyped.hpp"
 
@@ -16,15 +15,9 @@ struct Slot {
   int count;
 };
 
-/// A matrix in compressed rows, seen as slots. It is only read.
-struct Source {
-  explicit Source(const CsrProduct& product)
-      : rows(product.rows),
-        cols(product.cols),
-        nnz(product.nnz),
-        offsets{const_cast<void*>(product.offsets), offset_size(product.index) == 8, product.base},
-        columns{const_cast<void*>(product.columns), column_size(product.index) == 8, product.base},
-        values{product.type, const_cast<void*>(product.values)} {}
+/// A matrix in compressed rows, seen as slots.
+struct Source : UntypedCsr {
+  using UntypedCsr::UntypedCsr;
 
   HOST_DEVICE Mark end() const { return {first_slot_of(rows, nnz), rows, nnz}; }
 
@@ -50,13 +43,6 @@ struct Source {
             slots,
             static_cast<int>(least + (index < fuller ? 1 : 0))};
   }
-
-  std::int64_t rows;
-  std::int64_t cols;
-  std::int64_t nnz;
-  Indices offsets;
-  Indices columns;
-  Scalars values;
 };
 
 }  // namespace clusterbench::sweep

@@ -49,16 +49,51 @@ class KeptMemory {
   std::int64_t bytes_ = 0;
 };
 
+/// `split_row(part)` is the row that a part after the first may begin in the middle of.
+template <typename SplitRowOf>
+Carries carries_of(KeptMemory& memory, ScalarType type, std::int64_t parts, SplitRowOf split_row) {
+  std::vector<SplitRow> rows;
+  int most_parts = 0;
+  for (std::int32_t part = 1; part < parts; ++part) {
+    const std::optional<std::int32_t> row = split_row(part);
+    if (!row) continue;
+    if (rows.empty() || rows.back().row != *row) rows.push_back({*row, part - 1, 0});
+    most_parts = std::max(most_parts, ++rows.back().parts);
+  }
+  return {memory.allocate<std::byte>(parts * size_of(type)),
+          rows.empty() ? nullptr : memory.upload(rows), std::ssize(rows), most_parts};
+}
+
 PreparedCall prepare_tiles(const KernelTarget& target, const CsrProduct& product) {
   KeptMemory memory(target.device);
-  void* const plan = memory.allocate<std::byte>(kernels::csr_plan_bytes(product));
-  queue_now(target, kernels::plan_csr_tiles, product, plan);
-  return memory.give_to(task_of(target, kernels::multiply_csr_tiles, product, plan));
+  Queue& queue = target.device.queue();
+  const std::int64_t count = tiles::count_for(product.rows, product.nnz);
+  tiles::Layout layout{.count = count,
+                       .tiles = memory.allocate<tiles::Tile>(count),
+                       .windows = memory.allocate<std::uint32_t>(count * tiles::most_windows),
+                       .codes = memory.allocate<tiles::Codes>(count * tiles::most_runs),
+                       .breaks = memory.allocate<tiles::Breaks>(count * tiles::most_runs),
+                       .bounds = memory.allocate<std::uint16_t>(product.rows + 2 * count)};
+  const Buffer<tiles::Cut> cuts(target.device, count + 1);
+  queue_now(target, kernels::cut_into_tiles, product, cuts.data());
+  queue_now(target, kernels::describe_tiles, product, cuts.data(), layout);
+  const std::vector described = download(queue, Span<tiles::Tile>{layout.tiles, count});
+  layout.most_pieces = std::ranges::max(described, {}, &tiles::Tile::pieces).pieces;
+  if (std::ranges::any_of(described, &tiles::Tile::is_wide)) {
+    layout.high_codes = memory.allocate<tiles::Codes>(count * tiles::most_runs);
+    queue_now(target, kernels::describe_tiles, product, cuts.data(), layout);
+  }
+  const Carries carries =
+      carries_of(memory, product.type, count, [starts = download(queue, cuts.span())](int tile) {
+        const tiles::Cut& cut = at(starts, tile);
+        return cut.splits_row != 0 ? std::optional(cut.row) : std::nullopt;
+      });
+  return memory.give_to(task_of(target, kernels::multiply_csr_tiles, product, layout, carries));
 }
 
 int block_slots(const KernelTarget& target, ScalarType type) {
   // NVIDIA takes shared memory out of the L1 cache, which the loads in flight need.
-  const std::int64_t bytes = std::min<std::int64_t>(target.shared_bytes, 131 << 10);
+  const std::int64_t bytes = std::min<std::int64_t>(target.shared_bytes, 129 << 10);
   const std::int64_t slots = (bytes - sweep::other_shared_bytes) / size_of(type);
   return static_cast<int>(std::min<std::int64_t>(slots, sweep::most_block_slots));
 }
@@ -100,15 +135,16 @@ PreparedCall prepare_sweep(const KernelTarget& target, const CsrProduct& product
       .step_ends = memory.allocate<std::int32_t>(count * sweep::steps),
       .columns = memory.allocate<std::int32_t>(product.nnz),
       .slots = memory.allocate<std::uint16_t>(product.nnz),
-      .values = memory.allocate<std::byte>(product.nnz * size_of(product.type)),
-      .first_rows = memory.allocate<std::int32_t>(count + 1),
-      .carries = memory.allocate<std::byte>(count * size_of(product.type))};
+      .values = memory.allocate<std::byte>(product.nnz * size_of(product.type))};
+  const Carries carries = carries_of(memory, product.type, count, [&](int block) {
+    return narrow<std::int32_t>(at(blocks.starts, block).row);
+  });
   const Buffer<std::uint64_t> keys(target.device, product.nnz);
   const Sorter sort = target.device.sorting().prepare(
       SortKernel::tuned, {nullptr, product.nnz, KeyType::u64}, nullptr);
   queue_now(target, kernels::make_sweep_keys, product, layout, keys.data());
   queue_now(target, kernels::fill_sweep, product, layout, sort(keys.data(), nullptr));
-  return memory.give_to(task_of(target, kernels::multiply_csr_sweep, product, layout));
+  return memory.give_to(task_of(target, kernels::multiply_csr_sweep, product, layout, carries));
 }
 
 }  // namespace

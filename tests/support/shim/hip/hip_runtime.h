@@ -58,6 +58,14 @@ T atomicAdd(T* address, std::type_identity_t<T> value) {
   return std::exchange(*address, *address + value);
 }
 
+inline unsigned atomicOr(unsigned* address, unsigned bits) {
+  return std::exchange(*address, *address | bits);
+}
+
+inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
+  return std::exchange(*address, *address == expected ? value : *address);
+}
+
 /// A copy spoils its destination when it starts, and lands only when it is waited for.
 void __pipeline_memcpy_async(void* to, const void* from, std::size_t bytes);
 void __pipeline_commit();

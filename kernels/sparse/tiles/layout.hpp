@@ -1,0 +1,93 @@
+// What the product by tiles knows of a matrix's pattern. The values stay where they are.
+//
+// Think of one list that holds each row's entries and then a mark for its end: the merge path of
+// Merrill and Garland. A tile is about a fixed length of that list, so all have the same work,
+// however the entries are spread over the rows. A thread takes runs of four neighbouring entries,
+// and sums them in its registers. Where a run ends, or a row, it leaves the sum in shared memory as
+// a piece. The block then adds up the pieces of each row.
+//
+// A tile's columns mostly lie in a few windows of x. A byte for the window and one for the place in
+// it then stand for a column.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/data/arithmetic.hpp"
+
+namespace clusterbench::tiles {
+
+inline constexpr int threads = 256;
+inline constexpr int runs_per_thread = 2;
+inline constexpr int run_length = 4;
+inline constexpr int most_runs = threads * runs_per_thread;
+inline constexpr int most_entries = most_runs * run_length;
+
+inline constexpr int window_columns = 256;
+inline constexpr int most_windows = 256;
+
+/// A tile leaves a row to the next if it would have no more than this many of its entries.
+inline constexpr int slack = 128;
+/// This many ends of rows count as much as one entry.
+inline constexpr int rows_per_entry = 8;
+/// Of the list. It leaves room for the slack, and for starting at a whole run.
+inline constexpr int length = most_entries - slack - run_length;
+
+constexpr std::int64_t count_for(std::int64_t rows, std::int64_t nnz) {
+  return (nnz + rows / rows_per_entry) / length + 1;
+}
+
+/// Where a tile begins.
+struct Cut {
+  std::int64_t entry;
+  std::int32_t row;
+  std::int32_t splits_row;
+};
+
+struct Tile {
+  std::int64_t first_run;
+  std::int32_t first_row;
+  std::int32_t pieces;
+  std::uint16_t rows;  ///< that end in it
+  std::uint16_t runs;
+  std::uint16_t windows;
+  std::uint16_t lane_bits;  ///< for `sum_segments`
+
+  /// Its columns then take 32 bits each.
+  [[nodiscard]] HOST_DEVICE bool is_wide() const { return windows > most_windows; }
+};
+
+/// 16 bits for each entry of a run.
+struct alignas(8) Codes {
+  std::uint32_t pairs[run_length / 2];
+
+  HOST_DEVICE std::uint32_t operator[](int i) const { return pairs[i / 2] >> i % 2 * 16 & 0xffffU; }
+};
+
+/// The number of a run's first piece, and below it a bit for each other entry that ends a piece.
+using Breaks = std::uint16_t;
+
+struct Layout {
+  std::int64_t count = 0;
+  int most_pieces = 0;  ///< in one tile
+  Tile* tiles = nullptr;
+  std::uint32_t* windows =
+      nullptr;  ///< the first column of each, with room for `most_windows` a tile
+  // These have room for `most_runs` a tile.
+  Codes* codes = nullptr;       ///< in a wide tile, the lower halves of the columns
+  Codes* high_codes = nullptr;  ///< and their upper halves, if any tile is wide
+  Breaks* breaks = nullptr;
+  /// The first piece of each of a tile's rows, then that of its carry, and then the end.
+  std::uint16_t* bounds = nullptr;
+
+  [[nodiscard]] HOST_DEVICE std::uint16_t* bounds_of(std::int64_t tile,
+                                                     std::int64_t first_row) const {
+    return bounds + first_row + 2 * tile;
+  }
+};
+
+/// At most, with what the analysis needs only for a while.
+constexpr std::int64_t layout_bytes(std::int64_t rows, std::int64_t nnz) {
+  return 2 * rows + count_for(rows, nnz) * (4 * most_windows + 18 * most_runs + 96);
+}
+
+}  // namespace clusterbench::tiles

@@ -1,0 +1,147 @@
+// The product by tiles of layout.hpp.
+#include "kernels/portability/async_copy.hpp"
+#include "kernels/portability/occupancy.hpp"
+#include "kernels/portability/overlap.hpp"
+#include "kernels/portability/streaming.hpp"
+#include "kernels/sparse/launchers.hpp"
+#include "kernels/sparse/scaled_rows.hpp"
+#include "kernels/sparse/segments.hpp"
+
+namespace clusterbench::tiles {
+namespace {
+
+using namespace kernels;
+
+/// More would spill registers, or leave less of the L1 cache to x.
+template <typename T>
+[[maybe_unused]] constexpr int resident_threads = sizeof(T) == 4   ? 1536
+                                                  : sizeof(T) == 8 ? 1280
+                                                                   : 768;
+
+/// One of a thread's runs. Each step is taken for all of them before the next, so that their loads
+/// are in flight together.
+template <typename T>
+class Run {
+ public:
+  __device__ void load(const Layout& layout, const Tile& tile, const T* values, unsigned index) {
+    const std::int64_t place = std::int64_t{blockIdx.x} * most_runs + index;
+    codes_ = load_once(layout.codes + place);
+    if (tile.is_wide()) high_codes_ = load_once(layout.high_codes + place);
+    breaks_ = load_once(layout.breaks + place);
+    const auto* packs =
+        reinterpret_cast<const Pack<T>*>(values + (tile.first_run + index) * run_length);
+#pragma unroll
+    for (int i = 0; i < run_length / Pack<T>::size; ++i) values_[i] = load_once(packs + i);
+  }
+
+  __device__ void find_wide_columns() {
+#pragma unroll
+    for (int i = 0; i < run_length; ++i) columns_[i] = high_codes_[i] << 16 | codes_[i];
+  }
+
+  __device__ void find_columns(const std::uint32_t* windows) {
+#pragma unroll
+    for (int i = 0; i < run_length; ++i)
+      columns_[i] = windows[codes_[i] / window_columns] + codes_[i] % window_columns;
+  }
+
+  __device__ void gather(const T* x) {
+#pragma unroll
+    for (int i = 0; i < run_length; ++i) factors_[i] = x[columns_[i]];
+  }
+
+  __device__ void leave_pieces(T* pieces, bool is_own) const {
+    pieces += breaks_ >> (run_length - 1);
+    const std::uint32_t ends = is_own ? breaks_ | 1U << (run_length - 1) : 0;
+    T sum{};
+#pragma unroll
+    for (int i = 0; i < run_length; ++i) {
+      sum += values_[i / Pack<T>::size].values[i % Pack<T>::size] * factors_[i];
+      if ((ends >> i & 1) == 0) continue;
+      *pieces++ = sum;
+      sum = T{};
+    }
+  }
+
+ private:
+  Codes codes_;
+  Codes high_codes_;
+  std::uint32_t breaks_;
+  Pack<T> values_[run_length / Pack<T>::size];
+  std::uint32_t columns_[run_length];
+  T factors_[run_length];
+};
+
+template <typename T>
+__global__ void LAUNCH_BOUNDS(threads, blocks_to_hold(resident_threads<T>, threads))
+    tile_kernel(Layout layout, const T* values, const T* x, ScaledRows<T> result, T* carries) {
+  __shared__ std::uint32_t windows[most_windows];
+  T* const pieces = dynamic_shared<T>();
+  invite_next_kernel();
+  const unsigned thread = threadIdx.x;
+  const Tile tile = layout.tiles[blockIdx.x];
+  const std::uint16_t* const bounds = layout.bounds_of(blockIdx.x, tile.first_row);
+
+  static_assert(most_windows == threads);
+  const std::uint32_t window =
+      thread < tile.windows && !tile.is_wide()
+          ? load_once(layout.windows + std::int64_t{blockIdx.x} * most_windows + thread)
+          : 0;
+  // Each 32 threads take a stretch of the tile. A run past its end repeats the last, so that no
+  // branch comes between the loads.
+  Run<T> runs[runs_per_thread];
+  const auto for_each_run = [&,
+                             first = thread / 32 * 32 * runs_per_thread + thread % 32](auto step) {
+    if (first >= tile.runs) return;
+#pragma unroll
+    for (unsigned i = 0; i < runs_per_thread; ++i) step(runs[i], first + i * 32);
+  };
+  for_each_run([&](Run<T>& run, unsigned index) {
+    run.load(layout, tile, values, min_of<unsigned>(index, tile.runs - 1U));
+  });
+  // What would else be waited for later: the bounds, and the tile of a block that is yet to start.
+  constexpr unsigned tiles_ahead = 2048;
+  if (thread * 16 < tile.rows + 17U) prefetch(bounds + thread * 16);
+  if (thread == 0 && blockIdx.x + tiles_ahead < gridDim.x)
+    prefetch_line(layout.tiles + blockIdx.x + tiles_ahead);
+
+  windows[thread] = window;
+  __syncthreads();
+  if (tile.is_wide()) {
+    for_each_run([](Run<T>& run, unsigned) { run.find_wide_columns(); });
+  } else {
+    for_each_run([&](Run<T>& run, unsigned) { run.find_columns(windows); });
+  }
+  for_each_run([&](Run<T>& run, unsigned) { run.gather(x); });
+  for_each_run([&](Run<T>& run, unsigned index) { run.leave_pieces(pieces, index < tile.runs); });
+  __syncthreads();
+
+  const int rows = tile.rows;
+  sum_segments<threads>(
+      pieces, rows + 1, tile.lane_bits, [&](int row) { return bounds[row]; },
+      [&](int row, T sum) {
+        if (row < rows) {
+          result.finish_row(tile.first_row + row, sum);
+        } else {
+          carries[blockIdx.x] = sum;
+        }
+      });
+}
+
+}  // namespace
+}  // namespace clusterbench::tiles
+
+namespace clusterbench::kernels {
+
+void multiply_csr_tiles(const CsrProduct& product, const tiles::Layout& layout,
+                        const Carries& carries, hipStream_t stream) {
+  with_scalar<DeviceComplex>(product.type, [&]<typename T>(T) {
+    launch_with_shared(tiles::tile_kernel<T>, layout.count, tiles::threads,
+                       layout.most_pieces * int{sizeof(T)}, stream, layout,
+                       static_cast<const T*>(product.values), static_cast<const T*>(product.x),
+                       ScaledRows<T>(product), static_cast<T*>(carries.sums));
+  });
+  add_carries(product, carries, stream);
+}
+
+}  // namespace clusterbench::kernels

@@ -35,9 +35,10 @@ struct ScheduledKernel {
   std::vector<TileOption> (*options)(ElementType type, int shared_bytes);
   void (*launch)(const Product& product, const Schedule& schedule, hipStream_t stream);
 
-  /// It can take tens of microseconds, so it belongs outside the timing.
-  [[nodiscard]] Schedule plan(const Product& product, const Resources& resources) const {
-    return plan_product(options(product.type, resources.shared_bytes), product, resources);
+  /// It can take a millisecond, so it belongs outside the timing.
+  [[nodiscard]] std::vector<Schedule> plan(const Product& product,
+                                           const Resources& resources) const {
+    return promising_schedules(options(product.type, resources.shared_bytes), product, resources);
   }
 
   void multiply(const Product& product, const Schedule& schedule, hipStream_t stream) const {

@@ -67,9 +67,10 @@ struct RandomOperand {
   std::uint32_t zero_mask = 0;     ///< a whole value is 0 unless its random bits miss this mask
   std::int64_t first_outer = 0;
   std::int64_t first_depth = 0;
+  float scale = 1;  ///< a power of two, for the types of floating-point numbers
 
   [[nodiscard]] HOST_DEVICE RandomOperand from(std::int64_t outer, std::int64_t depth) const {
-    return {key, integer_limit, zero_mask, first_outer + outer, first_depth + depth};
+    return {key, integer_limit, zero_mask, first_outer + outer, first_depth + depth, scale};
   }
 
   /// A value that T holds exactly, already widened.
@@ -78,10 +79,13 @@ struct RandomOperand {
     const auto index =
         static_cast<std::uint64_t>((first_outer + outer) << 32 | (first_depth + depth));
     const std::uint64_t bits = random_bits(key, index);
-    if constexpr (!std::is_integral_v<T>) {
-      if (integer_limit == 0) return uniform_real<Sum<T>, precision_of<T>()>(bits);
+    const auto whole =
+        static_cast<Sum<T>>((bits & zero_mask) == 0 ? uniform_integer(bits, integer_limit) : 0);
+    if constexpr (std::is_integral_v<T>) {
+      return whole;
+    } else {
+      return scale * (integer_limit == 0 ? uniform_real<Sum<T>, precision_of<T>()>(bits) : whole);
     }
-    return static_cast<Sum<T>>((bits & zero_mask) == 0 ? uniform_integer(bits, integer_limit) : 0);
   }
 };
 

@@ -12,23 +12,25 @@ constexpr int threads = 256;
 constexpr int batch = 8;
 constexpr int most_ways = 16;
 
-/// `ways` neighbouring lanes share a run of C, and each takes every `ways`-th slot.
+/// `ways` neighbouring lanes share a run of C, and each takes every `ways`-th slot. The kernel is
+/// so short that plain divisions would be a good part of it.
 template <typename S>
 __global__ void __launch_bounds__(threads)
-    partial_sums_kernel(Block c, bool accumulate, Schedule schedule, int ways,
-                        int blocks_per_tile) {
+    partial_sums_kernel(Block c, bool accumulate, Schedule schedule, Divisor by_ways,
+                        Divisor blocks_per_tile, Divisor tile_cols) {
   constexpr int size = 16 / sizeof(S);
+  const int ways = by_ways.value();
   const auto tile = static_cast<int>(blockIdx.x) / blocks_per_tile;
   const int index = static_cast<int>(blockIdx.x) % blocks_per_tile * threads + thread_in_block();
-  const int element = index / ways * size;
-  const int row = element / schedule.tile.cols;
-  const int col = element % schedule.tile.cols;
+  const int element = index / by_ways * size;
+  const int row = element / tile_cols;
+  const int col = element % tile_cols;
   const Block part = schedule.sums_of<S>(c, schedule.whole(schedule.whole_tiles + tile));
-  const int end =
-      row < part.rows && col < part.cols ? schedule.slot_of(tile, schedule.slices - 1) + 1 : 0;
-  const auto* const runs = static_cast<const Run<S, size>*>(schedule.partial_sums) + index / ways;
+  const int end = row < part.rows && col < part.cols ? schedule.last_slot(tile) + 1 : 0;
+  const auto* const runs =
+      static_cast<const Run<S, size>*>(schedule.partial_sums) + index / by_ways;
   const int runs_in_tile = schedule.tile.rows * schedule.tile.cols / size;
-  int first = schedule.slot_of(tile, 0) + index % ways;
+  int first = schedule.first_slot(tile) + index % by_ways;
 
   await_previous_kernel();
   Run<S, size> sums[1][1]{};
@@ -50,7 +52,7 @@ __global__ void __launch_bounds__(threads)
 #pragma unroll
     for (S& value : sum.values) value += shuffle_xor(value, mask);
   }
-  if (index % ways == 0)
+  if (index % by_ways == 0)
     store_runs(
         part, accumulate, [=](int) { return row; }, col, size, sums);
 }
@@ -68,8 +70,9 @@ void add_partial_sums(const Product& product, const Schedule& schedule, hipStrea
     const std::int64_t runs = rows * schedule.tile.cols * std::int64_t{sizeof(S)} / 16;
     const std::int64_t blocks_per_tile = ceil_div(runs * ways, threads);
     launch_early<partial_sums_kernel<S>>({blocks_per_tile * schedule.shared_tiles(), threads},
-                                         stream, product.c, product.accumulate, schedule, ways,
-                                         static_cast<int>(blocks_per_tile));
+                                         stream, product.c, product.accumulate, schedule,
+                                         Divisor(ways), Divisor(static_cast<int>(blocks_per_tile)),
+                                         Divisor(schedule.tile.cols));
   });
 }
 

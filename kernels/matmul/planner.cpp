@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace clusterbench::kernels {
 namespace {
@@ -16,11 +17,20 @@ constexpr double partial_time_per_byte = 0.33e-3;
 constexpr double second_kernel_time = 3150;
 constexpr double time_per_term = 40;
 
+// On Hopper, the fastest schedule was among the first 48, or within 4% of the best of those.
+constexpr std::size_t most_schedules = 48;
+constexpr std::size_t most_of_one_tile = 2;
+constexpr double most_error = 1.5;
+/// A longer product runs at the power limit, where brief timings mislead, and the model errs least.
+constexpr double longest_timed = 500e3;
+
 int ceil_of(std::int64_t value, int divisor) { return static_cast<int>(ceil_div(value, divisor)); }
 
 /// The compute units, or groups of them, that can each take a tile.
 int places_for(const TileOption& option, const Product& product, int units) {
-  return std::max(1, (units - product.spare_units) / option.units);
+  // A cluster lies within one group of 16 or 18 units, so those of four or more leave some over.
+  const int usable = option.units > 2 ? units * 10 / 11 : units;
+  return std::max(1, std::min(usable, units - product.spare_units) / option.units);
 }
 
 double bytes_of(std::int64_t rows, std::int64_t cols, ElementType type) {
@@ -128,20 +138,23 @@ double predicted_time(const TileOption& option, const Schedule& schedule, const 
          option.once_time + adding_time(schedule, product, speeds);
 }
 
-Schedule plan_product(std::span<const TileOption> options, const Product& product,
-                      const Resources& resources) {
-  Schedule best;
-  double least = std::numeric_limits<double>::infinity();
+std::vector<Schedule> promising_schedules(std::span<const TileOption> options,
+                                          const Product& product, const Resources& resources) {
+  std::multimap<double, Schedule> by_time;
   for (const TileOption& option : options) {
-    for (const Schedule& schedule : schedules_of(option, product, resources)) {
-      const double time = predicted_time(option, schedule, product, resources);
-      if (time < least) {
-        least = time;
-        best = schedule;
-      }
-    }
+    std::multimap<double, Schedule> own;
+    for (const Schedule& schedule : schedules_of(option, product, resources))
+      own.emplace(predicted_time(option, schedule, product, resources), schedule);
+    std::copy_n(own.begin(), std::min(own.size(), most_of_one_tile),
+                std::inserter(by_time, by_time.end()));
   }
-  return best;
+  const double least = by_time.begin()->first;
+  std::vector<Schedule> schedules;
+  for (const auto& [time, schedule] : by_time) {
+    if (schedules.size() == (least > longest_timed ? 1 : most_schedules)) break;
+    if (time <= least * most_error) schedules.push_back(schedule);
+  }
+  return schedules;
 }
 
 }  // namespace clusterbench::kernels

@@ -1,5 +1,4 @@
-// Chooses a product's tile and how K is split, by a model of their costs. It measures nothing, so
-// a product on a model of GPU always gets the same schedule, and gives the same bits.
+// Proposes a product's tile and how K is split, by a model of their costs.
 #pragma once
 
 #include <cstdint>
@@ -47,8 +46,8 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
 double predicted_time(const TileOption& option, const Schedule& schedule, const Product& product,
                       const Resources& resources);
 
-/// The schedule with the least predicted time. There must be an option.
-Schedule plan_product(std::span<const TileOption> options, const Product& product,
-                      const Resources& resources);
+/// Those that are worth timing, in the order of their predicted times. There must be an option.
+std::vector<Schedule> promising_schedules(std::span<const TileOption> options,
+                                          const Product& product, const Resources& resources);
 
 }  // namespace clusterbench::kernels

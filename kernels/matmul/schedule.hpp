@@ -42,9 +42,10 @@ struct Schedule {
   TileOrder order;
   int slices = 0;  ///< of one tile
   int whole_tiles = order.tiles();
-  int workers = 0;  ///< how many jobs run at once
+  int workers = 0;  ///< how many jobs run at once, which is no fewer than `stream_k_jobs`
   int stream_k_jobs = 0;
   Divisor by_stream_k_jobs{1};
+  Divisor by_shared_tiles{1};
   void* partial_sums = nullptr;  ///< `slots()` row-major tiles
   Divisor dies{1};
 
@@ -54,6 +55,7 @@ struct Schedule {
     whole_tiles = order.tiles() - tiles;
     stream_k_jobs = count;
     by_stream_k_jobs = Divisor(count);
+    by_shared_tiles = Divisor(tiles);
     partial_sums = room;
   }
 
@@ -93,11 +95,15 @@ struct Schedule {
     return piece;
   }
 
-  /// The slot that has a slice of one of the shared tiles. A tile's slots are neighbours.
-  [[nodiscard]] HOST_DEVICE constexpr int slot_of(int shared_tile, int slice) const {
-    const std::int64_t place = std::int64_t{shared_tile} * slices + slice;
-    return shared_tile + static_cast<int>(((place + 1) * stream_k_jobs - 1) /
-                                          (std::int64_t{shared_tiles()} * slices));
+  /// The slots of one of the shared tiles are all those from its first to its last.
+  [[nodiscard]] HOST_DEVICE constexpr int first_slot(int shared_tile) const {
+    const int job = shared_tile * stream_k_jobs / by_shared_tiles;
+    const int parts_inside = (job + 1) * shared_tiles() - shared_tile * stream_k_jobs;
+    const bool has_no_slice = std::int64_t{parts_inside} * slices < stream_k_jobs;
+    return shared_tile + job + (has_no_slice ? 1 : 0);
+  }
+  [[nodiscard]] HOST_DEVICE constexpr int last_slot(int shared_tile) const {
+    return shared_tile + ((shared_tile + 1) * stream_k_jobs - 1) / by_shared_tiles;
   }
 
   /// Where the sums of a piece go, from its corner on.

@@ -65,20 +65,21 @@ struct HopperTile {
   bool is_transposed;  ///< the first operand is B
 };
 
-/// Each width is a kernel of its own. `f64` has the powers of two up to 128.
-inline constexpr std::array hopper_widths{32, 64, 96, 128, 160, 192, 224, 256};
+/// Each width is a kernel of its own. Those of `f64` end where its sums fill the registers.
+inline constexpr std::array hopper_widths{16,  32,  48,  64,  80,  96,  112, 128,
+                                          144, 160, 176, 192, 208, 224, 240, 256};
 
-constexpr bool has_hopper_width(bool is_f64, int cols) { return !is_f64 || 128 % cols == 0; }
+constexpr bool has_hopper_width(bool is_f64, int cols) { return !is_f64 || cols <= 160; }
 
 inline constexpr auto hopper_tiles = [] {
-  std::array<HopperTile, hopper_widths.size() * 2 * 2 * 3> tiles{};
+  constexpr int clusters[][2]{{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 1}, {1, 4}, {4, 2}, {2, 4}};
+  std::array<HopperTile, hopper_widths.size() * 2 * 2 * std::size(clusters)> tiles{};
   auto* next = tiles.data();
   for (const int width : hopper_widths) {
     for (const bool is_transposed : {false, true}) {
       for (const int lines : {64, 128}) {
-        *next++ = {{lines, width}, {1, 1}, is_transposed};
-        *next++ = {{lines, width}, {2, 1}, is_transposed};
-        *next++ = {{lines, width}, {1, 2}, is_transposed};
+        for (const auto& [down, across] : clusters)
+          *next++ = {{lines, width}, {down, across}, is_transposed};
       }
     }
   }

@@ -7,7 +7,7 @@
 
 namespace clusterbench {
 
-/// For each problem, which of a library's methods solves it. A problem's name has no line break,
+/// For each problem, which of a kernel's methods solves it. A problem's name has no line break,
 /// and where two devices of one model have the same name, they number their methods alike.
 using MethodChoices = std::map<std::string, int>;
 

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/environment.hpp"
 #include "benchmarks/matmul/check.hpp"
 #include "kernels/contract.hpp"
@@ -13,10 +15,10 @@ bool is_under_racecheck() { return process_environment("TEST_SANITIZER") == "rac
 /// A whole product on one device, in steps of `depth`.
 struct Computed {
   Computed(Device& on, MatmulKernel kernel, ElementType type, const Shape& shape,
-           std::int64_t depth, std::uint64_t seed = 7)
+           std::int64_t depth, std::uint64_t seed = 7, double magnitude = 0)
       : device(on),
         plan(plan_alone(shape, type, depth)),
-        inputs(type, shape.k, seed, depth),
+        inputs(type, shape.k, seed, depth, magnitude),
         blocks(on, plan, inputs) {
     run(kernel);
   }
@@ -196,6 +198,22 @@ TEST_P(ProductCheck, PassesRightProductsWithRoomToSpare) {
       const ProductVerdict verdict = compute(type, shape, seed).check();
       EXPECT_LE(verdict.residual, verdict.tolerance / 2) << describe(shape, type);
     }
+  }
+}
+
+TEST_P(ProductCheck, HoldsAtEveryMagnitude) {
+  const Shape shape{9, 20, 70};
+  for (const ElementType type : element_types) {
+    std::set<std::vector<std::byte>> results;
+    for (const double magnitude : {-1.0, 0.0, 0.4, 1.0}) {
+      Computed product(device(), fastest(type), type, shape, shape.k, 7, magnitude);
+      EXPECT_TRUE(product.check().is_right()) << name_of(type) << " " << magnitude;
+      results.insert(product.bits());
+      product.add(
+          1, 2, sum_type(type) == ElementType::i32 ? 1 : 2 * product.inputs.tolerance(strip_width));
+      EXPECT_FALSE(product.check().is_right()) << name_of(type) << " " << magnitude;
+    }
+    EXPECT_GE(results.size(), 3) << name_of(type);
   }
 }
 

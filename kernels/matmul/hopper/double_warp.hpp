@@ -1,8 +1,8 @@
-// A consumer's warp for f64, which wgmma lacks. It computes 64 rows by a quarter of the
-// columns of a tile, with mma.
+// A consumer's warp for f64, which wgmma lacks. It computes its share of a tile with mma.
 #pragma once
 
 #include "kernels/matmul/hopper/pipeline.hpp"
+#include "kernels/matmul/hopper/target.hpp"
 
 namespace clusterbench::kernels::hopper {
 
@@ -16,41 +16,67 @@ class DoubleWarp {
   __device__ DoubleWarp(Shared& shared, const Launch& launch, const Maps& /*maps*/, int warp)
       : consumer_(shared.ring, launch),
         launch_(launch),
-        first_row_(warp / 4 * row_parts * 16),
-        first_col_(warp % 4 * col_parts * 8) {}
+        first_row_(warp / warps_across * row_parts * 16),
+        first_col_(warp % warps_across * col_parts * 8) {}
 
-  __device__ void compute(const Piece& piece) {
+  /// Computes the current piece, and advances.
+  __device__ void compute(Pieces& pieces) {
+    const Piece& piece = pieces.current();
     Sums sums{};
+    // While a part is multiplied, the next is read, also from one slice to the next.
+    First firsts[2];
+    Second seconds[2];
+    Consumer::Stage stage;
+    const auto start_step = [&](int step) {
+      if (step == 0) {
+        stage = consumer_.stage(consumer_.next_stage());
+        consumer_.take();
+      }
+      read(firsts[step], stage, step);
+      read(seconds[step * col_parts % 2], stage, step, 0);
+    };
+    start_step(0);
+    const Target target(launch_, piece, first_row_, first_col_);
+#pragma unroll 1
     for (int slice = 0; slice < piece.slices; ++slice) {
-      const Consumer::Stage stage = consumer_.stage(consumer_.next_stage());
-      consumer_.take();
-      add_two_terms(sums, stage, 0);
-      add_two_terms(sums, stage, 2);
-      // Reads can queue behind other warps' stores to C for so long that a fetch overtakes them.
-      ptx::fence_shared();
-      __syncwarp();
-      consumer_.give_back();
-    }
-    const Block c = launch_.schedule.sums_of<double>(launch_.c_block, piece);
-    const bool accumulate = launch_.accumulate && piece.slot == Piece::in_c;
-    const int row = launch_.sides[0].offset() + first_row_;
-    const int col = launch_.sides[1].offset() + first_col_;
+      // Reads can queue behind other warps' stores to C for so long that a fetch overtakes them. So
+      // a stage goes back only after the turn of the loop that has used what was read.
+      if (slice > 0) consumer_.give_back();
+      if (slice == max_of(piece.slices - 4, 0))
+        target.prefetch<double>(launch_, 16 * row_parts, 8 * col_parts);
 #pragma unroll
-    for (int i = 0; i < row_parts; ++i) {
+      for (int part = 0; part < 2 * col_parts; ++part) {
+        const int step = part / col_parts;
+        const int j = part % col_parts;
+        if (j + 1 < col_parts) {
+          read(seconds[(part + 1) % 2], stage, step, j + 1);
+        } else if (step == 0 || slice + 1 < piece.slices) {
+          start_step(1 - step);
+        }
 #pragma unroll
-      for (int j = 0; j < col_parts; ++j)
-        store(c, accumulate, sums[i][j], row + 16 * i, col + 8 * j);
+        for (int i = 0; i < row_parts; ++i)
+          ptx::mma(sums[i][j], firsts[step][i], seconds[part % 2]);
+      }
     }
+    consumer_.give_back();
+#pragma unroll
+    for (int i = 0; i < row_parts; ++i) target.store<col_parts>(launch_, &sums[i][0][0], 16 * i, 0);
+    pieces.advance();
   }
 
   __device__ void finish() {}
 
  private:
+  /// A share that is nearer to a square in parts reuses its operands more, and draws less power.
+  static constexpr int warps_across = Cols == 96 || Cols == 128 ? 4 : 2;
   /// The sums are parts of 16 by 8. In each, four neighbouring lanes share a row of A, and a column
   /// of B.
-  static constexpr int row_parts = 4;
-  static constexpr int col_parts = Cols / 32;
+  static constexpr int row_parts = warps_across;
+  static constexpr int col_parts = Cols / 8 / warps_across;
   using Sums = double[row_parts][col_parts][4];
+  /// A slice has two steps. In each, a lane has two terms of all its rows, and of one column.
+  using First = double[row_parts][4];
+  using Second = double[2];
 
   __device__ static int quad() { return static_cast<int>(threadIdx.x % warp_lanes / 4); }
   __device__ static int lane_in_quad() { return static_cast<int>(threadIdx.x % 4); }
@@ -63,38 +89,16 @@ class DoubleWarp {
                                             swizzled(quad(), byte));
   }
 
-  __device__ void add_two_terms(Sums& sums, const Consumer::Stage& stage, int first_term) const {
-    double b[col_parts][2];
-#pragma unroll
-    for (int j = 0; j < col_parts; ++j) {
-      for (int k = 0; k < 2; ++k) b[j][k] = read(stage.second, first_col_ + 8 * j, first_term + k);
-    }
+  __device__ void read(First& first, const Consumer::Stage& stage, int step) const {
 #pragma unroll
     for (int i = 0; i < row_parts; ++i) {
-      double a[4];
       for (int k = 0; k < 4; ++k)
-        a[k] = read(stage.first, first_row_ + 16 * i + k % 2 * 8, first_term + k / 2);
-#pragma unroll
-      for (int j = 0; j < col_parts; ++j) ptx::mma(sums[i][j], a, b[j]);
+        first[i][k] = read(stage.first, first_row_ + 16 * i + k % 2 * 8, 2 * step + k / 2);
     }
   }
 
-  __device__ static void store(const Block& c, bool accumulate, const double (&sums)[4],
-                               int first_row, int first_col) {
-    const int col = first_col + lane_in_quad() * 2;
-#pragma unroll
-    for (int i = 0; i < 4; i += 2) {
-      const int row = first_row + quad() + i * 4;
-      if (row >= c.rows || col >= c.cols) continue;
-      double* const pair = &c.at<double>(row, col);
-      // No other thread adds to them, but an atomic addition does not wait for the old value.
-      if (accumulate) {
-        atomicAdd(pair, sums[i]);
-        atomicAdd(pair + 1, sums[i + 1]);
-      } else {
-        *reinterpret_cast<double2*>(pair) = {sums[i], sums[i + 1]};
-      }
-    }
+  __device__ void read(Second& second, const Consumer::Stage& stage, int step, int part) const {
+    for (int k = 0; k < 2; ++k) second[k] = read(stage.second, first_col_ + 8 * part, 2 * step + k);
   }
 
   Consumer consumer_;

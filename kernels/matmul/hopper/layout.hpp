@@ -1,4 +1,4 @@
-// How Hopper's matrix cores are told where their operands lie. Plain arithmetic.
+// How Hopper's matrix cores and copy engine are told about their operands. Plain arithmetic.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,9 @@
 #include "kernels/matmul/lines.hpp"
 
 namespace clusterbench::kernels::hopper {
+
+/// How long the L2 cache keeps what the copy engine moves, as `createpolicy` encodes it.
+enum class CachePolicy : std::uint64_t { usual = 0x10ULL << 56, evict_first = 0x12fULL << 52 };
 
 /// The depth that one wgmma multiplies, for every type.
 inline constexpr int step_bytes = 32;

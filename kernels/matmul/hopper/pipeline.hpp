@@ -4,6 +4,7 @@
 
 #include "kernels/matmul/hopper/launch.hpp"
 #include "kernels/matmul/hopper/layout.hpp"
+#include "kernels/matmul/hopper/pieces.hpp"
 #include "kernels/matmul/hopper/ptx.hpp"
 
 namespace clusterbench::kernels::hopper {
@@ -16,10 +17,12 @@ struct alignas(pattern_bytes) Ring {
   std::uint64_t
       emptied[most_stages];  ///< by the warps of all blocks, because a fetch writes to all
 
-  __device__ void make_barriers(const Launch& launch, int stage) {
-    ptx::make_barrier(ptx::shared_address(&filled[stage]), 2);
-    ptx::make_barrier(ptx::shared_address(&emptied[stage]),
-                      launch.consumer_warps() * launch.cluster_blocks());
+  __device__ void make_barriers(const Launch& launch, bool for_filling) {
+    const std::uint32_t first = ptx::shared_address(for_filling ? filled : emptied);
+    const int arrivals = for_filling ? 2 : launch.consumer_warps() * launch.cluster_blocks();
+#pragma unroll
+    for (int stage = 0; stage < most_stages; ++stage)
+      ptx::make_barrier(first + 8 * stage, arrivals);
   }
 
   __device__ std::byte* stage(const Launch& launch, int index) {
@@ -43,30 +46,42 @@ struct RingPosition {
 class Producer {
  public:
   __device__ Producer(Ring& ring, const Launch& launch, const Maps& maps, int operand)
-      : ring_(ring), launch_(launch), maps_(maps.operands[operand]), operand_(operand) {}
+      : ring_(ring),
+        launch_(launch),
+        maps_(maps.operands[operand]),
+        side_(launch.sides[operand]),
+        operand_(operand),
+        share_(launch.sides[1 - operand].place() * side_.box_lines),
+        first_stage_(ptx::shared_address(ring.stage(launch, 0)) +
+                     (operand * launch.sides[0].lines + share_) * line_bytes),
+        receivers_(side_.first_receivers << (side_.place() << side_.stride_bits)) {}
+
+  /// Gets ready for `fetch`, and needs no barrier.
+  __device__ void aim(const Piece& piece) {
+    const int first_line = launch_.first_line(operand_, piece);
+    // The copy engine is slow to fill lines with zeros. So the box that the operand ends in is cut
+    // short, and those after it are left out.
+    const int lines_left = side_.padded_extent - first_line;
+    line_ = first_line + share_;
+    bytes_ = min_of(side_.lines, max_of(lines_left, 0)) * line_bytes;
+    map_ = lines_left - share_ >= side_.box_lines ? &maps_.box : &maps_.last_box;
+    has_box_ = lines_left > share_;
+  }
 
   __device__ void fetch(const Piece& piece) {
-    const Side& side = launch_.sides[operand_];
-    const int first_line = launch_.first_line(operand_, piece);
-    const int own = (static_cast<int>(blockIdx.x) & (side.multicast_blocks - 1)) * side.box_lines();
-    const int own_lines = side.lines_from(first_line + own);
-    const int lines = side.lines_from(first_line) +
-                      (side.multicast_blocks - 1) * side.lines_from(first_line + side.box_lines());
-    const CUtensorMap& map = own_lines == side.box_lines() ? maps_.box : maps_.last_box;
-    const int offset = (operand_ * launch_.sides[0].lines + own) * line_bytes;
-
 #pragma unroll 1
     for (int slice = piece.first_slice; slice < piece.first_slice + piece.slices; ++slice) {
       const int stage = await_empty_stage();
       const std::uint32_t filled = ptx::shared_address(&ring_.filled[stage]);
-      const std::uint32_t to = ptx::shared_address(ring_.stage(launch_, stage) + offset);
+      const std::uint32_t to = first_stage_ + stage * launch_.stage_bytes;
       const int depth = slice * launch_.schedule.tile.slice_depth;
-      ptx::arrive_expecting(filled, lines * line_bytes);
-      if (own_lines == 0) continue;
-      if (side.multicast_blocks == 1) {
-        ptx::load_box(to, map, depth, first_line + own, filled);
+      ptx::arrive_expecting(filled, bytes_);
+      if (!has_box_) continue;
+      if (side_.box_lines == side_.lines) {
+        ptx::load_box(to, *map_, depth, line_, filled, side_.policy);
       } else {
-        ptx::multicast_box(to, map, depth, first_line + own, filled);
+        ptx::multicast_box(to, *map_, depth, line_, filled, static_cast<std::uint16_t>(receivers_),
+                           side_.policy);
       }
     }
   }
@@ -88,8 +103,17 @@ class Producer {
   Ring& ring_;
   const Launch& launch_;
   const OperandMaps& maps_;
+  const Side& side_;
   int operand_;
+  int share_;  ///< where this block's box starts among the lines that it shares
+  std::uint32_t first_stage_;
+  int receivers_;
   RingPosition next_;
+  // Of the piece at hand.
+  const CUtensorMap* map_ = nullptr;
+  int line_ = 0;
+  int bytes_ = 0;
+  bool has_box_ = false;
 };
 
 /// Whole warps use it. They give the stages back in the order in which they took them.

@@ -1,5 +1,7 @@
 // The tuned product on Hopper's matrix cores. In each block of a persistent grid, two threads
 // produce slices of A and B, and one or two warpgroups consume them.
+#include <bit>
+
 #include "kernels/matmul/hopper/double_warp.hpp"
 #include "kernels/matmul/hopper/narrow_warp.hpp"
 #include "kernels/matmul/hopper/tensor_map.hpp"
@@ -25,56 +27,53 @@ __global__ void __launch_bounds__(most_threads, 1)
   auto& shared = *reinterpret_cast<typename Warp<T, Cols>::Shared*>(memory);
   const int warp = uniform(static_cast<int>(threadIdx.x / warp_lanes));
   const bool leads = threadIdx.x % warp_lanes == 0;
-  const Schedule& schedule = launch.schedule;
-  const int first_job = static_cast<int>(blockIdx.x) >> (launch.cluster_blocks() - 1);
-
-  // A small product waits mostly for its first slice. So the first consumers make the barriers,
-  // while the producers get ready.
-  Piece first_piece;
-  if (warp < 2) {
-    ptx::prefetch(maps.operands[warp].box);
-    first_piece = schedule.piece(first_job, 0);
-  } else if (warp < producer_warps) {
-    ptx::prefetch(maps.operands[warp - 2].last_box);
-    ptx::prefetch(warp == 2 ? maps.c : maps.partial_sums);
-  } else if (warp < producer_warps + 4 && leads) {
-#pragma unroll
-    for (int i = 0; i < most_stages; i += 4)
-      shared.ring.make_barriers(launch, i + warp - producer_warps);
-  }
-  if (launch.cluster_blocks() > 1) {
-    ptx::synchronize_cluster();
-  } else {
-    __syncthreads();
-  }
-  await_previous_kernel();
-
-  const auto for_each_piece = [&](Piece piece, auto work) {
-    for (int job = first_job, index = 0;;) {
-      if (piece.slices > 0) work(piece);
-      if (job < schedule.whole_tiles || ++index == Schedule::most_pieces) {
-        job += schedule.workers;
-        index = 0;
-      }
-      if (job >= schedule.jobs()) return;
-      piece = schedule.piece(job, index);
-    }
-  };
-
   // Narrow tiles need no more registers than they start with.
   constexpr bool moves_registers = Cols * sizeof(Sum<T>) > 512;
+
+  // A small product waits mostly for its first slice. So two spare warps make the barriers, and the
+  // others work out all they can before they wait for those.
+  const auto arrive = [&] {
+    if (launch.cluster_bits > 0) ptx::arrive_in_cluster();
+  };
+  const auto await_barriers = [&] {
+    launch.cluster_bits > 0 ? ptx::await_cluster() : ptx::synchronize_block();
+    await_previous_kernel();
+  };
   if (warp < producer_warps) {
-    if constexpr (moves_registers) ptx::lower_registers_to<40>();
-    if (warp >= 2 || !leads) return;
-    Producer producer(shared.ring, launch, maps, warp);
-    for_each_piece(first_piece, [&](const Piece& piece) { producer.fetch(piece); });
+    const int operand = warp % 2;
+    if (warp < 2) {
+      ptx::prefetch(maps.operands[operand].box);
+    } else {
+      if (leads) shared.ring.make_barriers(launch, operand == 0);
+      if (launch.cluster_bits > 0) ptx::publish_barriers();
+      ptx::prefetch(maps.operands[operand].last_box);
+      ptx::prefetch(maps.blocks[operand]);
+    }
+    __syncwarp();
+    arrive();
+    if constexpr (moves_registers) ptx::lower_registers_to<24>();
+    if (warp >= 2) return await_barriers();
+    Producer producer(shared.ring, launch, maps, operand);
+    Pieces pieces(launch);
+    producer.aim(pieces.current());
+    await_barriers();
+    if (!leads) return;
+    do {
+      producer.fetch(pieces.current());
+      pieces.advance();
+      producer.aim(pieces.current());
+    } while (pieces.any_left());
     invite_next_kernel();
     producer.drain();
   } else {
-    if constexpr (moves_registers) ptx::raise_registers_to<232>();
+    arrive();
+    if constexpr (moves_registers) ptx::raise_registers_to<240>();
     Warp<T, Cols> consumer(shared, launch, maps, warp - producer_warps);
-    for_each_piece(schedule.piece(first_job, 0),
-                   [&](const Piece& piece) { consumer.compute(piece); });
+    await_barriers();
+    Pieces pieces(launch);
+    do {
+      consumer.compute(pieces);
+    } while (pieces.any_left());
     invite_next_kernel();
     consumer.finish();
   }
@@ -82,14 +81,32 @@ __global__ void __launch_bounds__(most_threads, 1)
 
 Launch describe(const Product& p, const Schedule& schedule, int fixed_shared_bytes) {
   const HopperTile& tile = hopper_tiles.at(static_cast<std::size_t>(schedule.tile.variant));
+  const int cols = schedule.tile.cols;
+  const Block partial_sums{schedule.partial_sums,
+                           std::int64_t{schedule.slots()} * schedule.tile.rows, cols, cols};
   Launch launch{.is_transposed = tile.is_transposed,
                 .accumulate = p.accumulate,
                 .schedule = schedule,
-                .c_block = p.c};
+                .blocks = {p.c, schedule.stream_k_jobs == 0 ? p.c : partial_sums}};
   for (const int operand : {0, 1}) {
-    launch.sides[operand] = {static_cast<int>(launch.is_a(operand) ? p.c.rows : p.c.cols),
-                             tile.lines[operand], tile.blocks[operand], tile.blocks[1 - operand]};
+    const int others = tile.blocks[1 - operand];
+    const int other_stride = operand == 0 ? tile.blocks[0] : 1;
+    const auto extent = static_cast<int>(launch.is_a(operand) ? p.c.rows : p.c.cols);
+    // If all tiles that need a line run at once, it need not push anything else out of the cache.
+    const bool is_read_once =
+        schedule.order.tiles() <= schedule.workers ||
+        (launch.is_a(operand) ? p.c.cols <= cols : p.c.rows <= schedule.tile.rows);
+    launch.sides[operand] = {
+        .extent = extent,
+        .padded_extent = static_cast<int>(round_up(extent, 8)),
+        .lines = tile.lines[operand],
+        .box_lines = tile.lines[operand] / others,
+        .last_place = tile.blocks[operand] - 1,
+        .stride_bits = operand == 0 ? 0 : std::countr_zero(static_cast<unsigned>(others)),
+        .first_receivers = ((1 << others * other_stride) - 1) / ((1 << other_stride) - 1),
+        .policy = is_read_once ? CachePolicy::evict_first : CachePolicy::usual};
   }
+  launch.cluster_bits = std::countr_zero(static_cast<unsigned>(tile.blocks[0] * tile.blocks[1]));
   launch.stage_bytes = (tile.lines[0] + tile.lines[1]) * line_bytes;
   launch.stages =
       min_of((most_shared_bytes - fixed_shared_bytes) / launch.stage_bytes, most_stages);
@@ -108,21 +125,15 @@ Maps make_maps(const Product& p, const Launch& launch) {
     const auto map = [&](int lines) {
       return tensor_map<T>(panel.data, panel.outer, panel.depth, panel.stride, lines);
     };
-    const int box = side.box_lines();
-    maps.operands[operand] = {map(box), map(side.lines_from((side.extent - 1) / box * box))};
+    const int box = side.box_lines;
+    maps.operands[operand] = {map(box), map((side.padded_extent - 1) % box + 1)};
   }
-  const auto map = [&](const Block& block) {
-    return tensor_map<Sum<T>>(block.data, block.rows, block.cols, block.stride,
-                              launch.is_transposed ? box_cols : warp_lines,
-                              launch.is_transposed ? line_bytes / 2 : line_bytes);
-  };
-  const Schedule& schedule = launch.schedule;
-  const Tile& tile = schedule.tile;
-  maps.c = map(p.c);
-  maps.partial_sums = schedule.stream_k_jobs == 0
-                          ? maps.c
-                          : map({schedule.partial_sums, std::int64_t{schedule.slots()} * tile.rows,
-                                 tile.cols, tile.cols});
+  for (const int i : {0, 1}) {
+    const Block& block = launch.blocks[i];
+    maps.blocks[i] = tensor_map<Sum<T>>(block.data, block.rows, block.cols, block.stride,
+                                        launch.is_transposed ? box_cols : warp_lines,
+                                        launch.is_transposed ? line_bytes / 2 : line_bytes);
+  }
   return maps;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "kernels/data/element_type.hpp"
+#include "kernels/matmul/hopper/layout.hpp"
 
 namespace clusterbench::kernels::hopper::ptx {
 
@@ -25,13 +26,22 @@ __device__ void raise_registers_to() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
 }
 
-/// Waits for all threads of the cluster, and shows them the barriers that this one has made.
-__device__ inline void synchronize_cluster() {
-  asm volatile(
-      "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; "
-      "barrier.cluster.wait;" ::
-          : "memory");
+/// Shows the cluster the barriers that this thread has made, once it arrives.
+__device__ inline void publish_barriers() {
+  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
+
+__device__ inline void arrive_in_cluster() {
+  asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
+}
+
+/// Waits until all threads of the cluster have arrived.
+__device__ inline void await_cluster() {
+  asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+/// Unlike __syncthreads, it lets the warps wait at different places in the code.
+__device__ inline void synchronize_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
 // Barriers in shared memory
 
@@ -70,22 +80,38 @@ __device__ inline void prefetch(const CUtensorMap& map) {
 }
 
 __device__ inline void load_box(std::uint32_t to, const CUtensorMap& map, int x, int y,
-                                std::uint32_t barrier) {
+                                std::uint32_t barrier, CachePolicy policy) {
   asm volatile(
       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      " [%0], [%1, {%2, %3}], [%4];" ::"r"(to),
-      "l"(&map), "r"(x), "r"(y), "r"(barrier)
+      ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
+      "l"(&map), "r"(x), "r"(y), "r"(barrier), "l"(static_cast<std::uint64_t>(policy))
       : "memory");
 }
 
-/// To the same address, and with the same barrier, in both blocks of the cluster.
+/// To the same address, and with the same barrier, in each block of the cluster that has a bit in
+/// `receivers`.
 __device__ inline void multicast_box(std::uint32_t to, const CUtensorMap& map, int x, int y,
-                                     std::uint32_t barrier) {
+                                     std::uint32_t barrier, std::uint16_t receivers,
+                                     CachePolicy policy) {
   asm volatile(
       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      ".multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
-      "l"(&map), "r"(x), "r"(y), "r"(barrier), "h"(std::uint16_t{0b11})
+      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" ::"r"(to),
+      "l"(&map), "r"(x), "r"(y), "r"(barrier), "h"(receivers),
+      "l"(static_cast<std::uint64_t>(policy))
       : "memory");
+}
+
+/// The compiler would merge plain stores of different registers, by way of further registers.
+template <typename S>
+__device__ void store_shared(std::uint32_t to, S value) {
+  asm volatile("st.shared.b32 [%0], %1;" ::"r"(to), "r"(__builtin_bit_cast(int, value)) : "memory");
+}
+
+template <typename S>
+__device__ void store_shared(std::uint32_t to, S first, S second) {
+  asm volatile("st.shared.v2.b32 [%0], {%1, %2};" ::"r"(to), "r"(__builtin_bit_cast(int, first)),
+               "r"(__builtin_bit_cast(int, second))
+               : "memory");
 }
 
 /// Completes this thread's accesses to shared memory before the copy engine's later ones.
@@ -93,11 +119,13 @@ __device__ inline void fence_shared() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-__device__ inline void store_box(const CUtensorMap& map, int x, int y, std::uint32_t from) {
+__device__ inline void store_box(const CUtensorMap& map, int x, int y, std::uint32_t from,
+                                 CachePolicy policy) {
   asm volatile(
-      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
+      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], "
+      "%4;"
       "cp.async.bulk.commit_group;" ::"l"(&map),
-      "r"(x), "r"(y), "r"(from)
+      "r"(x), "r"(y), "r"(from), "l"(static_cast<std::uint64_t>(policy))
       : "memory");
 }
 
@@ -151,23 +179,34 @@ inline constexpr int most_sums = 128;
 #define SUMS_4(kind, i) kind(sums[i]), kind(sums[(i) + 1]), kind(sums[(i) + 2]), kind(sums[(i) + 3])
 #define SUMS_16(kind, i) SUMS_4(kind, i), SUMS_4(kind, (i) + 4), SUMS_4(kind, (i) + 8), SUMS_4(kind, (i) + 12)
 #define SUMS_64(kind, i) SUMS_16(kind, i), SUMS_16(kind, (i) + 16), SUMS_16(kind, (i) + 32), SUMS_16(kind, (i) + 48)
-#define LIST_32 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15"
-#define LIST_64 LIST_32 ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
-#define LIST_96 LIST_64 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47"
-#define LIST_128 LIST_96 ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define LIST_160 LIST_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
-#define LIST_192 LIST_160 ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
-#define LIST_224 LIST_192 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111"
-#define LIST_256 LIST_224 ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
+#define LIST_16 "%0,%1,%2,%3,%4,%5,%6,%7"
+#define LIST_32 LIST_16 ",%8,%9,%10,%11,%12,%13,%14,%15"
+#define LIST_48 LIST_32 ",%16,%17,%18,%19,%20,%21,%22,%23"
+#define LIST_64 LIST_48 ",%24,%25,%26,%27,%28,%29,%30,%31"
+#define LIST_80 LIST_64 ",%32,%33,%34,%35,%36,%37,%38,%39"
+#define LIST_96 LIST_80 ",%40,%41,%42,%43,%44,%45,%46,%47"
+#define LIST_112 LIST_96 ",%48,%49,%50,%51,%52,%53,%54,%55"
+#define LIST_128 LIST_112 ",%56,%57,%58,%59,%60,%61,%62,%63"
+#define LIST_144 LIST_128 ",%64,%65,%66,%67,%68,%69,%70,%71"
+#define LIST_160 LIST_144 ",%72,%73,%74,%75,%76,%77,%78,%79"
+#define LIST_176 LIST_160 ",%80,%81,%82,%83,%84,%85,%86,%87"
+#define LIST_192 LIST_176 ",%88,%89,%90,%91,%92,%93,%94,%95"
+#define LIST_208 LIST_192 ",%96,%97,%98,%99,%100,%101,%102,%103"
+#define LIST_224 LIST_208 ",%104,%105,%106,%107,%108,%109,%110,%111"
+#define LIST_240 LIST_224 ",%112,%113,%114,%115,%116,%117,%118,%119"
+#define LIST_256 LIST_240 ",%120,%121,%122,%123,%124,%125,%126,%127"
 #define WGMMA_IF(cols, depth_and_types, kind, options)                                            \
   if constexpr (Cols == (cols))                                                                   \
   asm volatile("{ .reg .pred keep; setp.ne.b32 keep, %130, 0; wgmma.mma_async.sync.aligned.m64n"  \
                #cols depth_and_types " {" LIST_##cols "}, %128, %129, keep" options "; }"         \
                : SUMS_64(kind, 0), SUMS_64(kind, 64) : "l"(a), "l"(b), "r"(int{keep}));
 #define WGMMA(...) {                                                                              \
-  WGMMA_IF(32, __VA_ARGS__) WGMMA_IF(64, __VA_ARGS__) WGMMA_IF(96, __VA_ARGS__)                   \
-  WGMMA_IF(128, __VA_ARGS__) WGMMA_IF(160, __VA_ARGS__) WGMMA_IF(192, __VA_ARGS__)                \
-  WGMMA_IF(224, __VA_ARGS__) WGMMA_IF(256, __VA_ARGS__) }
+  WGMMA_IF(16, __VA_ARGS__) WGMMA_IF(32, __VA_ARGS__) WGMMA_IF(48, __VA_ARGS__)                   \
+  WGMMA_IF(64, __VA_ARGS__) WGMMA_IF(80, __VA_ARGS__) WGMMA_IF(96, __VA_ARGS__)                   \
+  WGMMA_IF(112, __VA_ARGS__) WGMMA_IF(128, __VA_ARGS__) WGMMA_IF(144, __VA_ARGS__)                \
+  WGMMA_IF(160, __VA_ARGS__) WGMMA_IF(176, __VA_ARGS__) WGMMA_IF(192, __VA_ARGS__)                \
+  WGMMA_IF(208, __VA_ARGS__) WGMMA_IF(224, __VA_ARGS__) WGMMA_IF(240, __VA_ARGS__)                \
+  WGMMA_IF(256, __VA_ARGS__) }
 
 /// Starts sums (64 by `Cols`) = a b, plus the old sums if `keep`. `a` and `b` are descriptors.
 template <typename T, int Cols>

@@ -39,7 +39,7 @@ CUtensorMap tensor_map(void* data, std::int64_t lines, std::int64_t length, std:
           : encode(&map, tensor_type<T>(), 2, data, extents, &stride_bytes, box, every_element,
                    CU_TENSOR_MAP_INTERLEAVE_NONE,
                    box_bytes == line_bytes ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
-                   CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   if (status != CUDA_SUCCESS) {
     throw std::runtime_error("cuTensorMapEncodeTiled failed with " + std::to_string(status));
   }

@@ -43,6 +43,8 @@ struct Mfma {
                                  : std::is_same_v<T, Fp8> ? Gpu >= Cdna::gfx942
                                                           : Gpu != Cdna::none;
   static constexpr int lanes = 64;
+  static constexpr int parts = 1;
+  static constexpr bool goes_down = false;
   /// An MI350's `fp8` reaches its peak only with the instruction that has 128 terms.
   static constexpr bool is_wide = std::is_same_v<T, Fp8> && Gpu == Cdna::gfx950;
   static constexpr int step_bytes = is_wide ? 128 : 64;
@@ -84,7 +86,7 @@ struct Mfma {
     return fragment;
   }
 
-  __device__ static void add(Sums& sums, const Fragment& a, const Fragment& b) {
+  __device__ static void add(Sums& sums, const Fragment& a, const Fragment& b, int /*part*/) {
 #pragma unroll
     for (int first = 0; first < fragment_words; first += words) {
       Bytes<words> of_a;

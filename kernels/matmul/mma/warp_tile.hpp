@@ -11,8 +11,9 @@ namespace clusterbench::kernels::mma {
 /// The elements of C that one warp keeps in registers, as squares of 16 by 16.
 ///
 /// `Instruction` is all that differs between GPUs. It reads a `Fragment` of 16 lines by
-/// `step_bytes`, and adds the product of two to a square's `Sums`. Of those, a lane has `lane_rows`
-/// rows, each with `lane_runs` evenly spread runs of `run_size` neighbours.
+/// `step_bytes`, and adds the product of two to a square's `Sums`, in `parts` groups of columns. Of
+/// those sums, a lane has `lane_rows` rows, each with `lane_runs` evenly spread runs of `run_size`
+/// neighbours.
 template <typename Instruction, int Rows, int Cols, int WarpsAcross>
 class WarpTile {
   static constexpr int side = 16;
@@ -41,13 +42,16 @@ class WarpTile {
 
   /// Zigzags, so that every instruction shares an operand with the one before.
   __device__ void add(const Fragment& fragment) {
+    constexpr int columns = across * Instruction::parts;
+    constexpr int length = Instruction::goes_down ? down : columns;
 #pragma unroll
-    for (int i = 0; i < down; ++i) {
-#pragma unroll
-      for (int step = 0; step < across; ++step) {
-        const int j = i % 2 == 0 ? step : across - 1 - step;
-        Instruction::add(sums_[i][j], fragment.a[i], fragment.b[j]);
-      }
+    for (int step = 0; step < down * columns; ++step) {
+      const int leg = step / length;
+      const int along = leg % 2 == 0 ? step % length : length - 1 - step % length;
+      const int i = Instruction::goes_down ? along : leg;
+      const int column = Instruction::goes_down ? leg : along;
+      const int j = column / Instruction::parts;
+      Instruction::add(sums_[i][j], fragment.a[i], fragment.b[j], column % Instruction::parts);
     }
   }
 

@@ -1,9 +1,8 @@
 #include <map>
 
 #include "device/buffer.hpp"
-#include "device/gpu/blas/library_product.hpp"
+#include "device/gpu/blas/methods.hpp"
 #include "device/gpu/gpu_operations.hpp"
-#include "device/gpu/product_key.hpp"
 #include "device/gpu/runtime.hpp"
 #include "device/gpu/vendor.hpp"
 #include "kernels/matmul/launchers.hpp"
@@ -35,8 +34,9 @@ class GpuDense final : public DenseOperations {
 
   void choose_method(MatmulKernel kernel, const Product& product) override {
     refuse_skip_reason(kernel, product.type);
-    if (kernel == MatmulKernel::vendor) library().find_fastest(product);
-    if (kernel == MatmulKernel::mma || kernel == MatmulKernel::tuned) schedule_of(kernel, product);
+    if (kernel == MatmulKernel::mma || kernel == MatmulKernel::tuned ||
+        kernel == MatmulKernel::vendor)
+      methods_of(kernel).find_fastest(product);
   }
 
   void multiply(MatmulKernel kernel, const Product& product) override {
@@ -48,10 +48,7 @@ class GpuDense final : public DenseOperations {
       case MatmulKernel::tiled: kernels::multiply_tiled(product, stream_); break;
       case MatmulKernel::mma:
       case MatmulKernel::tuned:
-        scheduled_kernel(kernel, product.type)
-            .multiply(product, schedule_of(kernel, product), stream_);
-        break;
-      case MatmulKernel::vendor: return library().multiply(product);
+      case MatmulKernel::vendor: return methods_of(kernel).multiply(product);
       case MatmulKernel::cpu: throw failure("the cpu kernel does not run on a GPU");
     }
     check_launch();
@@ -87,23 +84,33 @@ class GpuDense final : public DenseOperations {
                     name_of(type), architecture_));
   }
 
-  /// Plans each kind of product once.
-  const kernels::Schedule& schedule_of(MatmulKernel kernel, const Product& product) {
-    const std::pair key(kernel, key_of(product));
-    if (!schedules_.contains(key)) {
-      const kernels::ScheduledKernel& chosen = scheduled_kernel(kernel, product.type);
-      // Without matrix cores, a unit's speed in any type follows that in f32.
-      const ElementType paced_by =
-          &chosen == &kernels::register_product ? ElementType::f32 : product.type;
-      schedules_.emplace(key,
-                         chosen.plan(product, with_facts(resources_, device_.facts(), paced_by)));
+  std::vector<Method> own_methods(MatmulKernel kernel, const Product& product) {
+    const kernels::ScheduledKernel& chosen = scheduled_kernel(kernel, product.type);
+    // Without matrix cores, a unit's speed in any type follows that in f32.
+    const ElementType paced_by =
+        &chosen == &kernels::register_product ? ElementType::f32 : product.type;
+    std::vector<Method> methods;
+    for (const kernels::Schedule& schedule :
+         chosen.plan(product, with_facts(resources_, device_.facts(), paced_by))) {
+      methods.emplace_back([this, &chosen, schedule](const Product& given) {
+        chosen.multiply(given, schedule, stream_);
+        check_launch();
+        return true;
+      });
     }
-    return schedules_.at(key);
+    return methods;
   }
 
-  LibraryProduct& library() {
-    if (!library_) library_.emplace(device_, scratch_.span());
-    return *library_;
+  ChosenMethods& methods_of(MatmulKernel kernel) {
+    if (!methods_.contains(kernel)) {
+      methods_.try_emplace(
+          kernel, device_,
+          kernel == MatmulKernel::vendor
+              ? library_methods(device_, scratch_.span())
+              : MethodSource{name_of(kernel), "",
+                             std::bind_front(&GpuDense::own_methods, this, kernel)});
+    }
+    return methods_.at(kernel);
   }
 
   Device& device_;
@@ -111,8 +118,7 @@ class GpuDense final : public DenseOperations {
   std::string architecture_;
   Buffer<std::byte> scratch_;
   kernels::Resources resources_;
-  std::map<std::pair<MatmulKernel, ProductKey>, kernels::Schedule> schedules_;
-  std::optional<LibraryProduct> library_;
+  std::map<MatmulKernel, ChosenMethods> methods_;
 };
 
 }  // namespace

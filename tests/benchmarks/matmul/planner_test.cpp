@@ -18,6 +18,11 @@ Product product_of(ElementType type, const Shape& shape) {
           panel_at(nullptr, type, shape.n, shape.k), block_at(nullptr, type, shape.m, shape.n)};
 }
 
+Schedule plan_product(const std::vector<TileOption>& options, const Product& product,
+                      const Resources& resources) {
+  return promising_schedules(options, product, resources).front();
+}
+
 Schedule planned_on_h100(ElementType type, const Shape& shape) {
   const auto options = type == ElementType::f32 ? register_options : hopper_options;
   return plan_product(options(type, h100.shared_bytes), product_of(type, shape), h100);
@@ -28,6 +33,7 @@ void expect_every_slice_once(const Schedule& schedule) {
   for (int job = 0; job < schedule.jobs(); ++job) {
     for (int index = 0; index < Schedule::most_pieces; ++index) {
       const Piece piece = schedule.piece(job, index);
+      ASSERT_TRUE(index > 0 || piece.slices > 0);
       if (piece.slices > 0) tiles[{piece.row, piece.col}].push_back(piece);
     }
   }
@@ -46,8 +52,8 @@ void expect_every_slice_once(const Schedule& schedule) {
       // The kernel that adds them takes every slot from that of the first slice to that of the
       // last.
       ASSERT_TRUE(piece.first_slice == 0 ? piece.slot > last_slot : piece.slot == last_slot + 1);
-      ASSERT_EQ(piece.slot, schedule.slot_of(shared, piece.first_slice));
-      ASSERT_EQ(piece.slot, schedule.slot_of(shared, next - 1));
+      ASSERT_EQ(piece.slot == schedule.first_slot(shared), piece.first_slice == 0);
+      ASSERT_EQ(piece.slot == schedule.last_slot(shared), next == schedule.slices);
       last_slot = piece.slot;
     }
     ASSERT_EQ(next, schedule.slices);
@@ -120,7 +126,8 @@ TEST(ProductSchedules, CoverEverySliceOnceWithinTheirResources) {
       ASSERT_NO_FATAL_FAILURE(expect_every_slice_once(schedule));
       ASSERT_LE(4L * schedule.slots() * option.tile.rows * option.tile.cols,
                 resources.scratch_bytes);
-      ASSERT_TRUE(schedule.workers >= 1 && schedule.workers <= schedule.jobs());
+      ASSERT_TRUE(schedule.workers >= std::max(1, schedule.stream_k_jobs) &&
+                  schedule.workers <= schedule.jobs());
       ASSERT_LE(schedule.workers * option.units,
                 std::max(resources.units - product.spare_units, option.units) * option.resident);
       splits += schedule.stream_k_jobs > 0 ? 1 : 0;
@@ -133,9 +140,22 @@ TEST(ProductPlanner, SplitsKWhereTilesAreFewAndDeep) {
   for (const ElementType type : {ElementType::f32, ElementType::f64, ElementType::bf16}) {
     const Schedule deep = planned_on_h100(type, {256, 256, 65536});
     EXPECT_EQ(deep.whole_tiles, 0) << name_of(type);
-    EXPECT_GE(deep.stream_k_jobs, 60) << name_of(type);
+    EXPECT_GE(deep.stream_k_jobs, 7 * deep.order.tiles()) << name_of(type);
     EXPECT_EQ(planned_on_h100(type, {5000, 5000, 32}).stream_k_jobs, 0) << name_of(type);
   }
+}
+
+TEST(ProductPlanner, ProposesManyTilesForAShortProductAndOneForALongOne) {
+  const auto tiles_for = [](std::int64_t side) {
+    std::set<int> variants;
+    for (const Schedule& schedule :
+         promising_schedules(hopper_options(ElementType::bf16, 0),
+                             product_of(ElementType::bf16, {side, side, side}), h100))
+      variants.insert(schedule.tile.variant);
+    return variants.size();
+  };
+  EXPECT_THAT(tiles_for(1000), AllOf(testing::Ge(20), testing::Le(48)));
+  EXPECT_EQ(tiles_for(8192), 1);
 }
 
 TEST(ProductPlanner, SharesARaggedLastWave) {

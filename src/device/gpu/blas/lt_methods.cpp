@@ -119,7 +119,7 @@ class BlasLt final : public Library {
     std::vector<Method> methods;
     for (const auto& proposal : std::span(proposals).first(static_cast<std::size_t>(count))) {
       methods.emplace_back([this, problem, algorithm = proposal.algo](const Product& p) {
-        return multiply(p, problem, algorithm);
+        return is_accepted(multiply(p, problem, algorithm));
       });
     }
     return methods;

@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "device/buffer.hpp"
+#include "device/gpu/chosen_methods.hpp"
 
 namespace clusterbench::gpu {
 
-/// Queues a product of the type, shape and strides that it was made for.
-using Method = std::function<hipblasStatus_t(const Product&)>;
+/// The `vendor` kernel: the methods of all libraries below.
+MethodSource library_methods(Device& device, Span<std::byte> workspace);
 
 class Library {
  public:
@@ -30,6 +31,9 @@ std::unique_ptr<Library> open_blas(Device& device);
 std::unique_ptr<Library> open_blas_lt(Device& device, Span<std::byte> workspace);
 
 void check_blas(hipblasStatus_t status, std::string_view doing);
+
+/// False if the library lacks the product. Throws for any other error.
+bool is_accepted(hipblasStatus_t status);
 
 /// How many compute units a product may use, or 0 for all.
 inline int units_for(const Product& product, const Device& device) {

@@ -16,7 +16,7 @@ class Blas final : public Library {
 
   std::vector<Method> methods_for(const Product& product) override {
     if (product.type == ElementType::fp8) return {};
-    return {[this](const Product& p) { return multiply(p); }};
+    return {[this](const Product& p) { return is_accepted(multiply(p)); }};
   }
 
  private:
@@ -48,12 +48,6 @@ class Blas final : public Library {
 };
 
 }  // namespace
-
-void check_blas(hipblasStatus_t status, std::string_view doing) {
-  if (status != HIPBLAS_STATUS_SUCCESS) {
-    throw device_error("{} failed: {}", doing, hipblasStatusToString(status));
-  }
-}
 
 std::unique_ptr<Library> open_blas(Device& device) { return std::make_unique<Blas>(device); }
 

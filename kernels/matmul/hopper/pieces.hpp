@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/matmul/hopper/launch.hpp"
+
+namespace clusterbench::kernels::hopper {
+
+/// Goes through the pieces of this block's jobs.
+class Pieces {
+ public:
+  __device__ explicit Pieces(const Launch& launch)
+      : schedule_(launch.schedule),
+        job_(static_cast<int>(blockIdx.x) >> launch.cluster_bits),
+        piece_(schedule_.piece(job_, 0)) {}
+
+  [[nodiscard]] __device__ bool any_left() const { return piece_.slices > 0; }
+  [[nodiscard]] __device__ const Piece& current() const { return piece_; }
+
+  /// A Stream-K job is a block's last, and only its second piece can be empty.
+  __device__ void advance() {
+    job_ < schedule_.whole_tiles ? job_ += schedule_.workers : ++index_;
+    const bool is_left = job_ < schedule_.jobs() && index_ < Schedule::most_pieces;
+    piece_ = is_left ? schedule_.piece(job_, index_) : Piece{};
+  }
+
+ private:
+  const Schedule& schedule_;
+  int job_;
+  int index_ = 0;
+  Piece piece_;
+};
+
+}  // namespace clusterbench::kernels::hopper

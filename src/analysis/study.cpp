@@ -13,11 +13,9 @@ namespace clusterbench {
 namespace {
 
 std::string models_of(const Report& report) {
-  std::set<std::string> names;
-  for (const RankInfo& rank : report.ranks) names.insert(rank.device.name);
   if (is_prediction(report) && !report.results.empty())
     return report.results.front().machine.value_or("");
-  return fmt::format("{}", fmt::join(names, " and "));
+  return fmt::format("{}", fmt::join(device_models(report), " and "));
 }
 
 /// The cluster cases, each with its rank count.

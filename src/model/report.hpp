@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -240,6 +241,13 @@ inline std::string command_of(const Report& report) {
 }
 
 /// Whether the report comes from `predict`. It then has no ranks, and no verdict on any machine.
+/// The names of the ranks' devices.
+inline std::set<std::string> device_models(const Report& report) {
+  std::set<std::string> models;
+  for (const RankInfo& rank : report.ranks) models.insert(rank.device.name);
+  return models;
+}
+
 inline bool is_prediction(const Report& report) { return command_of(report) == "predict"; }
 
 /// A predicted result is timed too, and must never be taken for a measurement.

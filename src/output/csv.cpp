@@ -130,9 +130,7 @@ Fields link_row(Fields row, const Link& link) {
 }
 
 std::string model_names(const Report& report) {
-  std::set<std::string> models;
-  for (const RankInfo& rank : report.ranks) models.insert(rank.device.name);
-  return fmt::format("{}", fmt::join(models, " and "));
+  return fmt::format("{}", fmt::join(device_models(report), " and "));
 }
 
 void add_each_rank(const std::function<void(Fields)>& add_row, const Report& report,

@@ -189,8 +189,7 @@ void add_cluster_headlines(std::vector<Headline>& headlines, const Report& repor
 }  // namespace
 
 std::vector<Headline> headlines_of(const Report& report) {
-  std::set<std::string> models;
-  for (const RankInfo& rank : report.ranks) models.insert(rank.device.name);
+  const std::set<std::string> models = device_models(report);
   std::vector<Headline> headlines;
   for (const std::string& model : models) {
     for (Headline& headline : ModelHeadlines(report, model).in_order()) {

@@ -5,9 +5,9 @@
 
 #include <variant>
 
+#include "kernels/elements/checksum.hpp"
 #include "kernels/elements/copy.hpp"
 #include "kernels/elements/payload.hpp"
-#include "kernels/elements/same_bits.hpp"
 #include "kernels/elements/sums.hpp"
 #include "kernels/math/mapping.hpp"
 #include "kernels/sort/key_jobs.hpp"
@@ -22,7 +22,7 @@ using Generation =
 
 /// These return a Tally.
 using Inspection =
-    std::variant<CheckKeys, CheckMapping, CheckPayload, CheckSameBits, CheckSums, CheckProduct>;
+    std::variant<CheckKeys, CheckMapping, CheckPayload, Checksum, CheckSums, CheckProduct>;
 
 /// The most partial tallies that an inspection writes.
 inline constexpr int max_tallies = 4096;

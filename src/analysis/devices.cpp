@@ -26,12 +26,12 @@ bool all_extents_are(const Result& result, const std::function<bool(double)>& ho
   });
 }
 
-/// Tiles that hang over a product's edge cost a sound GPU a tenth of its rate, and so can transfers
-/// that run beside it.
+/// Tiles that hang over a product's edge cost a sound GPU a tenth of its rate. So can transfers
+/// that run beside it, and other types that take turns with it at the power limit.
 bool is_regular(const Result& result) {
-  return !result.description.links_at_once && all_extents_are(result, [](double extent) {
-    return std::fmod(extent, round_extent) == 0;
-  });
+  return !result.description.links_at_once && text_of(result.params, "type") != "all" &&
+         all_extents_are(result,
+                         [](double extent) { return std::fmod(extent, round_extent) == 0; });
 }
 
 /// A product must fill the GPU in every dimension, and a copy must outlast its own start.

@@ -18,7 +18,7 @@ class ElementOperations {
 };
 
 /// Runs the job and waits for it. Throws if it did not reach every element, so that a check that
-/// did not run cannot pass.
-Tally tally_of(Device& device, const Inspection& job);
+/// did not run cannot pass. A caller that has `room` for `max_tallies` saves an allocation.
+Tally tally_of(Device& device, const Inspection& job, Tally* room = nullptr);
 
 }  // namespace clusterbench

@@ -62,11 +62,16 @@ bool endure(Attempts& attempts, RunTimer& timer, const Workload* workload,
   const double duration = *attempts.which().timing.duration_seconds;
   end_in_order(duration, agreeing_seconds);
   const Stopwatch watch;
+  const auto* self_timed = dynamic_cast<const SelfTimed*>(workload);
   std::vector<double> recent;
+  Numbers other_sums;
   for (double interval_start = 0, last_elapsed = 0;;) {
     const std::optional<double> seconds = timer.time_once();
     if (!seconds) return false;
     recent.push_back(*seconds);
+    if (self_timed != nullptr && attempts.is_well()) {
+      for (const auto& [name, rate] : self_timed->other_rates()) other_sums[name] += rate;
+    }
     const double elapsed = attempts.world().max(watch.seconds());
     const bool is_asked_to_end = attempts.world().any(has_signal());
     // An endless case has a result only if it ends in order, however slow its runs are.
@@ -80,6 +85,8 @@ bool endure(Attempts& attempts, RunTimer& timer, const Workload* workload,
     const double mean =
         std::reduce(recent.begin(), recent.end()) / static_cast<double>(recent.size());
     Numbers point = attempts.is_well() ? rates_of(workload->profile().work, mean) : Numbers{};
+    for (const auto& [name, sum] : std::exchange(other_sums, {}))
+      point[name] = sum / static_cast<double>(recent.size());
     point["seconds"] = elapsed;
     if (monitor) point.merge(monitor->take_recent());
     listener.on_interval(close_interval(attempts, mean, point));

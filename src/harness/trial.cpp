@@ -117,10 +117,12 @@ bool Trial::sample() {
 }
 
 void Trial::add_telemetry(Fields telemetry, double busy_share) {
-  // The power of a device that mostly rests, or serves other ranks, is not that of this work.
+  // The power of a device that mostly rests, or does other work too, is not that of this work.
   constexpr double least_busy_share = 0.7;
   const double watts = number_of(telemetry, "power_watts").value_or(0);
-  if (attempts_.is_well() && watts > 0 && busy_share > least_busy_share &&
+  const auto* self_timed = dynamic_cast<const SelfTimed*>(workload_.get());
+  const bool does_other_work = self_timed != nullptr && !self_timed->other_rates().empty();
+  if (attempts_.is_well() && watts > 0 && !does_other_work && busy_share > least_busy_share &&
       context_.bound.turn.count == 1) {
     const double seconds = summarize(outcome().samples).median;
     for (const auto& [name, rate] : rates_of(workload_->profile().work, seconds))

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "comm/transports/fabric.hpp"
+#include "device/buffer.hpp"
 #include "model/report.hpp"
 
 namespace clusterbench {
@@ -51,6 +52,9 @@ class Workload {
   /// Checks the last run.
   virtual Verification verify() = 0;
 
+  /// What the last run has left, for a workload that gives the same bits in every run.
+  [[nodiscard]] virtual Span<std::byte> output() const { return {}; }
+
   [[nodiscard]] const Profile& profile() const { return profile_; }
 
  protected:
@@ -64,6 +68,9 @@ class SelfTimed {
 
   /// Of one operation in the last run. Empty if the whole run counts after all.
   [[nodiscard]] virtual std::optional<double> own_seconds() const = 0;
+
+  /// The latest rates of other work in its runs, under names such as "bf16.flop_per_s".
+  [[nodiscard]] virtual Numbers other_rates() const { return {}; }
 };
 
 /// Where the time of one distributed run went.

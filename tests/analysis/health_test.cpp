@@ -1,3 +1,4 @@
+#include "analysis/rules/rule.hpp"
 #include "support/clusters.hpp"
 
 namespace clusterbench::test {
@@ -249,6 +250,25 @@ TEST(Burn, NamesAGpuThatSagsOrRunsAway) {
               ElementsAre("sagging-device warning n0 3"));
   EXPECT_THAT(verdict_of_burn(4, [](int) { return std::pair(1.0, 86.0); }),
               ElementsAre("overheating warning n0 3"));
+}
+
+TEST(Burn, HoldsEachKindOfWorkAgainstItself) {
+  for (const double late : {0.95, 0.7}) {
+    Report report = cluster_of(1);
+    add_case(report, [](int) { return 1; });
+    auto& timeline = report.results[0].per_rank[0].timeline.emplace();
+    for (int i = 0; i < 20; ++i) {
+      timeline.push_back({{"seconds", 30.0 * (i + 1)},
+                          {"flop_per_s", 50e12},
+                          {"bf16.flop_per_s", 700e12 * (i < 10 ? 1 : late)},
+                          {"sort.keys_per_s", 50e9}});
+    }
+    const std::vector<Finding> findings = find_sagging_devices(report);
+    ASSERT_EQ(findings.size(), late < 0.9 ? 1 : 0);
+    if (late < 0.9) {
+      EXPECT_THAT(findings[0].message, HasSubstr("lost 30% of its rate in bf16"));
+    }
+  }
 }
 
 TEST(Burn, SparesWarmingUpAndOneOddInterval) {

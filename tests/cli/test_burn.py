@@ -18,13 +18,26 @@ class Burn(ProgramTest):
         self.assertGreaterEqual(timeline[-1]["seconds"], 2.5)
         self.assertLessEqual(len(timeline), 3)
 
+    def test_by_default_every_kind_of_work_has_its_turn_and_its_rate(self):
+        result = self.report_of("burn --size 40 --duration 0.2", program=FAULTY, FAULT="small")["results"][0]
+        self.assertEqual((result["status"], result["params"]["type"]), ("passed", "all"))
+        kinds = {name.split(".")[0] for name in result["per_rank"][0]["timeline"][0] if "." in name}
+        self.assertLessEqual({"f64", "i32", "bf16", "i8", "sort", "math", "sparse"}, kinds)
+        for fault, kind in (("flip", "f64"), ("unwritten", "sparse")):
+            report = self.report_of("burn --size 40 --duration 9", code=3, program=FAULTY, FAULT=f"small,{fault}")
+            self.assertRegex(report["results"][0]["reason"], rf"run \d+ of {kind}")
+
+    def test_a_size_that_leaves_no_room_for_every_kind_gets_one(self):
+        result = self.report_of("burn --size 256 --duration 0.1", program=FAULTY, FAULT="small")["results"][0]
+        self.assertEqual((result["status"], result["params"]["type"]), ("passed", "f32"))
+
     def test_narrow_types_fall_back_to_the_vendor(self):
         report = self.report_of("burn --type f32,bf16,i8 --size 70 --duration 0.1", program=FAULTY, FAULT="small")
         self.assert_statuses(report, *["passed"] * 3)
         self.assertEqual([result["params"]["kernel"] for result in report["results"]], ["tuned", "vendor", "vendor"])
 
     def test_one_flipped_bit_in_one_product_names_its_rank(self):
-        for fault, when in (("flip", "product 20 differs from the first as it was made"), ("wrong", "first product")):
+        for fault, when in (("flip", "run 20 of f64 differs from the first"), ("wrong", "first of its lap, is wrong")):
             options = "burn --type f64 --size 70 --duration 2s"
             report = self.report_of(options, 3, 3, program=FAULTY, FAULT=fault, FAULT_RANK=1, FAKE_MEMORY=2**22)
             self.assertRegex(report["results"][0]["reason"], f"^rank 1 on .*{when}")

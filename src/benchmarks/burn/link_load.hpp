@@ -6,7 +6,7 @@
 
 namespace clusterbench {
 
-/// Checked messages that travel while the device multiplies. From step to step each rank sends to
+/// Checked messages that travel while the device works. From step to step each rank sends to
 /// another, so that every link gets its turn.
 class LinkLoad {
  public:
@@ -17,7 +17,7 @@ class LinkLoad {
   void connect(Fabric& fabric);
   void stop() { comm_ = nullptr; }
 
-  /// Collective. Comes after the product is queued. A rank cannot drop out in the middle of an
+  /// Collective. Comes after the work is queued. A rank cannot drop out in the middle of an
   /// exchange, so an error here ends the job.
   void step();
 

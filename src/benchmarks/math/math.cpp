@@ -43,6 +43,7 @@ class MathWorkload final : public Workload {
 
   void reset() override { device_.queue().fill(y_.data(), std::byte{0xff}, y_.span().size); }
   void run() override { device_.math().map(setting_.kernel, mapping_); }
+  [[nodiscard]] Span<std::byte> output() const override { return y_.span(); }
 
   Verification verify() override {
     const double bound = error_bound(setting_.kernel, setting_.type, setting_.repeat);

@@ -38,6 +38,13 @@ std::int32_t limit_without_overflow(ElementType type, double k) {
   return type == ElementType::i8 ? std::min(limit, 127) : limit;
 }
 
+/// Inputs that are scaled by two to this power, or its negative, stay normal numbers, and so do
+/// their sums.
+int widest_exponent(ElementType type) {
+  if (sum_type(type) == ElementType::i32) return 0;
+  return type == ElementType::f16 || type == ElementType::fp8 ? 3 : 32;
+}
+
 /// Makes the inputs whole, with at most the given variance.
 void bound_variance(RandomOperand& operand, ElementType type, double variance) {
   // Values up to L have the variance L (L + 1) / 3.
@@ -51,14 +58,15 @@ void bound_variance(RandomOperand& operand, ElementType type, double variance) {
 }  // namespace
 
 ProductInputs::ProductInputs(ElementType element_type, std::int64_t k, std::uint64_t seed,
-                             std::int64_t step_depth)
+                             std::int64_t step_depth, double magnitude)
     : type(element_type),
       weight_key(random_bits(seed, 2)),
       k_(static_cast<double>(k)),
       step_depth_(static_cast<double>(std::min(k, step_depth))) {
   const double typical_element = std::sqrt(k_) / 3;
   if (sum_type(type) == ElementType::i32) {
-    a.integer_limit = limit_without_overflow(type, k_);
+    a.integer_limit = static_cast<std::int32_t>(
+        std::pow(limit_without_overflow(type, k_), 1 - std::abs(magnitude) / 2));
   } else if (type == ElementType::fp8 ||
              tolerance(strip_width) > most_tolerance * typical_element) {
     // The standard deviation of a sum of n products is sqrt(n) times the inputs' variance.
@@ -66,17 +74,19 @@ ProductInputs::ProductInputs(ElementType element_type, std::int64_t k, std::uint
         (type == ElementType::fp8 ? exact_fp8_sum : exact_sum) / std::sqrt(step_depth_);
     bound_variance(a, type, std::min(of_step, exact_sum / std::sqrt(k_)) / deviations);
   }
+  a.scale = std::ldexp(1.0F, static_cast<int>(std::lround(magnitude * widest_exponent(type))));
   b = a;
   a.key = random_bits(seed, 0);
   b.key = random_bits(seed, 1);
 }
 
 double ProductInputs::tolerance(std::int64_t width) const {
-  if (a.integer_limit > 0) return sum_type(type) == ElementType::i32 ? 0 : exact_tolerance;
+  const double scale = double{a.scale} * a.scale;
+  if (a.integer_limit > 0) return sum_type(type) == ElementType::i32 ? 0 : scale * exact_tolerance;
   const double roundoff = std::ldexp(1.0, -precision(sum_type(type)));
   const double element_noise =
       roundoff * ((k_ + 2) / std::sqrt(54.0) + truncation_noise(type, k_, step_depth_));
-  return element_noise * (13 * std::sqrt(static_cast<double>(width)) + 64);
+  return scale * element_noise * (13 * std::sqrt(static_cast<double>(width)) + 64);
 }
 
 }  // namespace clusterbench

@@ -18,9 +18,11 @@ inline constexpr std::int64_t strip_width = 1024;
 /// sum stays exact.
 class ProductInputs {
  public:
-  /// No kernel is given more than `step_depth` of K at once.
+  /// No kernel is given more than `step_depth` of K at once. A `magnitude` from -1 to 1 scales the
+  /// inputs by a power of two, from the least that the type allows to the most.
   ProductInputs(ElementType element_type, std::int64_t k, std::uint64_t seed,
-                std::int64_t step_depth = std::numeric_limits<std::int64_t>::max());
+                std::int64_t step_depth = std::numeric_limits<std::int64_t>::max(),
+                double magnitude = 0);
 
   /// The largest residual in a row of `width` columns of a right product. Zero for integer types.
   [[nodiscard]] double tolerance(std::int64_t width) const;

@@ -32,7 +32,8 @@ class LocalMatmul : public Workload {
   LocalMatmul(Device& device, const MatmulSetting& setting)
       : device_(device),
         kernel_(setting.kernel),
-        inputs_(setting.type, setting.shape.k, setting.job.seed, panel_depth_of(setting)),
+        inputs_(setting.type, setting.shape.k, setting.job.seed, panel_depth_of(setting),
+                setting.magnitude),
         blocks_(device, plan_of(setting), inputs_) {
     // A library that refuses a step must do so here, while the ranks can still agree to skip.
     blocks_.poison();
@@ -46,6 +47,11 @@ class LocalMatmul : public Workload {
 
   void reset() override { blocks_.poison(); }
   void run() override { blocks_.multiply(kernel_, 0); }
+
+  [[nodiscard]] Span<std::byte> output() const override {
+    const Block& c = blocks_.c();
+    return {static_cast<std::byte*>(c.data), block_bytes(inputs_.type, c.rows, c.cols)};
+  }
 
   Verification verify() override {
     const ProductVerdict verdict = check_product(device_, inputs_, blocks_);

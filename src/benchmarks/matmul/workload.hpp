@@ -16,6 +16,7 @@ struct MatmulSetting {
   // In cluster scope, if the user gave them.
   std::optional<Grid> grid;
   std::optional<std::int64_t> panel_depth;
+  double magnitude = 0;  ///< for `ProductInputs`
 };
 
 GridLayout layout_of(const MatmulSetting& setting);

@@ -51,6 +51,8 @@ class LocalSort : public Workload {
     if (share_.keys.size > 0) block_.now_at(sorter_(block_.keys().data, block_.spare().data));
   }
 
+  [[nodiscard]] Span<std::byte> output() const override { return bytes_of(block_.keys()); }
+
   Verification verify() override {
     digest_ = digest_keys(device_, block_.keys(), input_hash_);
     std::string fault = check_order(digest_, share_.range.begin);

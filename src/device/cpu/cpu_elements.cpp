@@ -1,7 +1,7 @@
 #include <mutex>
 
+#include "base/parallel.hpp"
 #include "device/cpu/cpu_operations.hpp"
-#include "device/cpu/parallel.hpp"
 
 namespace clusterbench::cpu {
 namespace {

@@ -24,7 +24,7 @@ struct ZeroAllocator {
   explicit ZeroAllocator(ZeroAllocator<Other> /*other*/) {}
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_zeros(count, sizeof(T))); }
-  void deallocate(T* memory, std::size_t /*count*/) { std::free(memory); }
+  void deallocate(T* memory, std::size_t /*count*/) { std::free(static_cast<void*>(memory)); }
   void construct(T* /*element*/) {}
   bool operator==(const ZeroAllocator&) const = default;
 };

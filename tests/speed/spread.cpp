@@ -49,6 +49,7 @@ void compare_spread(Device& device, std::uint64_t seed) {
         std::async(std::launch::async, [&] { return problem_of(which.make(seed)); }));
   for (const auto& problem : problems) problem.wait();
   std::vector<double> ratios;
+  ratios.reserve(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i)
     ratios.push_back(compare(device, cases[i].name, problems[i].get()));
   print_spread("generated", ratios);

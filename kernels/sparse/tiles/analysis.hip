@@ -108,7 +108,7 @@ __device__ std::uint32_t write_codes(const UntypedCsr& matrix, const Stretch& ti
 /// Returns the number of pieces.
 __device__ int write_breaks(const UntypedCsr& matrix, const Stretch& tile, const Layout& layout) {
   __shared__ std::uint32_t ends[most_runs + 1];  // a bit for each entry that ends a piece
-  __shared__ int pieces_before[most_runs + 1];
+  __shared__ std::uint32_t pieces_before[most_runs + 1];
   const int thread = thread_in_block();
   const auto for_each_bound = [&](auto action) {
     const int rows = tile.end.row - tile.begin.row;
@@ -127,22 +127,23 @@ __device__ int write_breaks(const UntypedCsr& matrix, const Stretch& tile, const
   });
   __syncthreads();
   if (thread == 0) {
-    for (int run = 0, pieces = 0; run <= tile.runs; pieces += static_cast<int>(__popc(ends[run++])))
+    std::uint32_t pieces = 0;
+    for (int run = 0; run <= tile.runs; pieces += static_cast<std::uint32_t>(__popc(ends[run++])))
       pieces_before[run] = pieces;
   }
   __syncthreads();
 
   for (int run = thread; run < tile.runs; run += threads) {
-    layout.breaks[std::int64_t{blockIdx.x} * most_runs + run] = static_cast<Breaks>(
-        static_cast<std::uint32_t>(pieces_before[run]) * last_bit + ends[run] % last_bit);
+    layout.breaks[std::int64_t{blockIdx.x} * most_runs + run] =
+        static_cast<Breaks>(pieces_before[run] * last_bit + ends[run] % last_bit);
   }
   for_each_bound([&](int i, int entry) {
     const auto in_run =
-        static_cast<int>(__popc(ends[entry / run_length] % (1U << entry % run_length)));
+        static_cast<std::uint32_t>(__popc(ends[entry / run_length] % (1U << entry % run_length)));
     layout.bounds_of(blockIdx.x, tile.begin.row)[i] =
         static_cast<std::uint16_t>(pieces_before[entry / run_length] + in_run);
   });
-  return pieces_before[tile.runs];
+  return static_cast<int>(pieces_before[tile.runs]);
 }
 
 __global__ void __launch_bounds__(threads)

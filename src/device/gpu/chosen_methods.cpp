@@ -31,6 +31,7 @@ std::optional<int> fastest_of(Device& device, const std::vector<Method>& methods
                               const Product& product) {
   Queue& queue = device.queue();
   std::vector<Contender> contenders;
+  contenders.reserve(methods.size());
   for (int method = 0; method < std::ssize(methods); ++method) {
     contenders.push_back(
         {method, device.make_event(EventUse::timing), device.make_event(EventUse::timing)});

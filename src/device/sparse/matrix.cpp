@@ -29,6 +29,7 @@ Matrix in_strips(std::int64_t count, const std::function<Matrix(Range)>& make) {
   Matrix whole{.cols = strips[0].cols, .is_complex = strips[0].is_complex};
   const auto join = [&](auto member) {
     std::vector<std::pair<const Matrix*, std::int64_t>> starts;
+    starts.reserve(strips.size());
     std::int64_t total = 0;
     for (const auto& [first, strip] : strips)
       starts.emplace_back(&strip, std::exchange(total, total + (strip.*member).count()));

@@ -51,7 +51,8 @@ class KeptMemory {
 
 /// `split_row(part)` is the row that a part after the first may begin in the middle of.
 template <typename SplitRowOf>
-Carries carries_of(KeptMemory& memory, ScalarType type, std::int64_t parts, SplitRowOf split_row) {
+Carries carries_of(KeptMemory& memory, ScalarType type, std::int64_t parts,
+                   const SplitRowOf& split_row) {
   std::vector<SplitRow> rows;
   int most_parts = 0;
   for (std::int32_t part = 1; part < parts; ++part) {

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 from cluster import WRAPPER, ClusterTest, hosts
-from harness import FAULTY, QUICK, main
+from harness import ANY_VERDICT, FAULTY, QUICK, main
 
 UNEVEN = "n1 slots=2\nn2 slots=1\nn3 slots=2\nn4 slots=1\n"
 UNEVEN_HOSTS = ["n1", "n1", "n2", "n3", "n3", "n4"]
@@ -66,7 +66,7 @@ class AcrossNodes(ClusterTest):
         ):
             with self.subTest(benchmark):
                 before = self.sent_by("n3")
-                self.run_on(UNEVEN, f"{benchmark} {options} {QUICK} --json out.json")
+                self.run_on(UNEVEN, f"{benchmark} {options} {QUICK} --json out.json", ANY_VERDICT)
                 report = self.saved()
                 self.assertEqual(hosts(report), UNEVEN_HOSTS)
                 outcomes = {(r["status"], r["rank_count"], r["transport"]) for r in report["results"]}

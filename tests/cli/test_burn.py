@@ -4,7 +4,7 @@ import json
 import signal
 import subprocess
 
-from harness import FAULTY, PROGRAM, ProgramTest, main
+from harness import ANY_VERDICT, FAULTY, PROGRAM, ProgramTest, main
 
 
 class Burn(ProgramTest):
@@ -91,6 +91,18 @@ class Burn(ProgramTest):
             report = self.report_of(options, 3, 3, FAULT=fault, **settings)
             self.assertEqual([(f["kind"], f["ranks"]) for f in report["findings"]], [("wrong-result", [1])], fault)
         self.assertIn("2 ranks", self.run_program(options, code=2, **settings).stderr)
+
+    def test_the_links_are_loaded_through_every_kind_of_work_and_lap(self):
+        options = "burn --links --size 40 --memory 1 --duration 1s --transport mpi-host"
+        settings = dict(program=FAULTY, FAKE_MEMORY=2**22, FAULT_RANK=1, FAULT_BYTES=40 * 40 * 4)
+        result = self.report_of(options, 3, ANY_VERDICT, **settings)["results"][0]
+        self.assertEqual((result["status"], result["params"]["type"]), ("passed", "all"))
+        self.assertGreater(result["check"]["messages"], 8)
+        self.assertGreater(result["check"]["memory_laps"], 1)
+        for fault in ("bad-sender", "wrong"):
+            report = self.report_of(options, 3, 3, FAULT=fault, **settings)
+            wrong = [finding["ranks"] for finding in report["findings"] if finding["kind"] == "wrong-result"]
+            self.assertEqual(wrong, [[1]], fault)
 
     def test_a_gpu_whose_rate_sags_is_named(self):
         report = self.report_of("burn --type f64 --size 8 --duration 8s", code=4, program=FAULTY, FAULT="small,sag")

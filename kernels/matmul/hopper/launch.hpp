@@ -30,7 +30,7 @@ struct Side {
   int last_place;       ///< of the blocks with different lines, whose count is a power of two
   int stride_bits;      ///< those lie this power of two apart in the cluster
   int first_receivers;  ///< a bit for each block that has the first lines
-  CachePolicy policy = CachePolicy::usual;
+  CachePolicy policy;
 
   [[nodiscard]] __device__ int place() const {
     return static_cast<int>(blockIdx.x) >> stride_bits & last_place;

@@ -79,33 +79,35 @@ __global__ void __launch_bounds__(most_threads, 1)
   }
 }
 
+Side side_of(int operand, const HopperTile& tile, const Product& p, const Schedule& schedule) {
+  const bool is_a = (operand == 0) != tile.is_transposed;
+  const int others = tile.blocks[1 - operand];
+  const int other_stride = operand == 0 ? tile.blocks[0] : 1;
+  const auto extent = static_cast<int>(is_a ? p.c.rows : p.c.cols);
+  // If all tiles that need a line run at once, it need not push anything else out of the cache.
+  const bool is_read_once =
+      schedule.order.tiles() <= schedule.workers ||
+      (is_a ? p.c.cols <= schedule.tile.cols : p.c.rows <= schedule.tile.rows);
+  return {.extent = extent,
+          .padded_extent = static_cast<int>(round_up(extent, 8)),
+          .lines = tile.lines[operand],
+          .box_lines = tile.lines[operand] / others,
+          .last_place = tile.blocks[operand] - 1,
+          .stride_bits = operand == 0 ? 0 : std::countr_zero(static_cast<unsigned>(others)),
+          .first_receivers = ((1 << others * other_stride) - 1) / ((1 << other_stride) - 1),
+          .policy = is_read_once ? CachePolicy::evict_first : CachePolicy::usual};
+}
+
 Launch describe(const Product& p, const Schedule& schedule, int fixed_shared_bytes) {
   const HopperTile& tile = hopper_tiles.at(static_cast<std::size_t>(schedule.tile.variant));
   const int cols = schedule.tile.cols;
   const Block partial_sums{schedule.partial_sums,
                            std::int64_t{schedule.slots()} * schedule.tile.rows, cols, cols};
-  Launch launch{.is_transposed = tile.is_transposed,
+  Launch launch{.sides = {side_of(0, tile, p, schedule), side_of(1, tile, p, schedule)},
+                .is_transposed = tile.is_transposed,
                 .accumulate = p.accumulate,
                 .schedule = schedule,
                 .blocks = {p.c, schedule.stream_k_jobs == 0 ? p.c : partial_sums}};
-  for (const int operand : {0, 1}) {
-    const int others = tile.blocks[1 - operand];
-    const int other_stride = operand == 0 ? tile.blocks[0] : 1;
-    const auto extent = static_cast<int>(launch.is_a(operand) ? p.c.rows : p.c.cols);
-    // If all tiles that need a line run at once, it need not push anything else out of the cache.
-    const bool is_read_once =
-        schedule.order.tiles() <= schedule.workers ||
-        (launch.is_a(operand) ? p.c.cols <= cols : p.c.rows <= schedule.tile.rows);
-    launch.sides[operand] = {
-        .extent = extent,
-        .padded_extent = static_cast<int>(round_up(extent, 8)),
-        .lines = tile.lines[operand],
-        .box_lines = tile.lines[operand] / others,
-        .last_place = tile.blocks[operand] - 1,
-        .stride_bits = operand == 0 ? 0 : std::countr_zero(static_cast<unsigned>(others)),
-        .first_receivers = ((1 << others * other_stride) - 1) / ((1 << other_stride) - 1),
-        .policy = is_read_once ? CachePolicy::evict_first : CachePolicy::usual};
-  }
   launch.cluster_bits = std::countr_zero(static_cast<unsigned>(tile.blocks[0] * tile.blocks[1]));
   launch.stage_bytes = (tile.lines[0] + tile.lines[1]) * line_bytes;
   launch.stages =

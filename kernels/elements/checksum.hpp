@@ -5,8 +5,8 @@
 
 namespace clusterbench {
 
-/// Its hash changes for certain if the bits of one word of 8 bytes do, and else with all but
-/// 2^-64 of the chances. Those of a result's parts add up to that of the whole.
+/// A change within 8 aligned bytes always changes the hash. Any other goes unseen with a chance of
+/// 2^-64. The hashes of a result's parts add up to that of the whole.
 struct Checksum {
   static constexpr std::int64_t word_bytes = 16;
 

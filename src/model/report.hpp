@@ -240,7 +240,6 @@ inline std::string command_of(const Report& report) {
   return report.run.command.size() > 1 ? report.run.command[1] : "";
 }
 
-/// Whether the report comes from `predict`. It then has no ranks, and no verdict on any machine.
 /// The names of the ranks' devices.
 inline std::set<std::string> device_models(const Report& report) {
   std::set<std::string> models;
@@ -248,6 +247,7 @@ inline std::set<std::string> device_models(const Report& report) {
   return models;
 }
 
+/// Whether the report comes from `predict`. It then has no ranks, and no verdict on any machine.
 inline bool is_prediction(const Report& report) { return command_of(report) == "predict"; }
 
 /// A predicted result is timed too, and must never be taken for a measurement.

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <functional>
-#include <set>
 
 #include "base/checked.hpp"
 #include "base/units.hpp"

@@ -70,8 +70,8 @@ struct Layout {
   std::int64_t count = 0;
   int most_pieces = 0;  ///< in one tile
   Tile* tiles = nullptr;
-  std::uint32_t* windows =
-      nullptr;  ///< the first column of each, with room for `most_windows` a tile
+  /// The first column of each, with room for `most_windows` a tile.
+  std::uint32_t* windows = nullptr;
   // These have room for `most_runs` a tile.
   Codes* codes = nullptr;       ///< in a wide tile, the lower halves of the columns
   Codes* high_codes = nullptr;  ///< and their upper halves, if any tile is wide

@@ -143,7 +143,8 @@ Case make_case(const BurnSetting& burn) {
                                                    static_cast<double>(budget.device_share())),
                          budget.most_device_bytes());
             if (timed.kernel != MatmulKernel::cpu)
-              *store_bytes = std::max(rotation->largest_result, (most - fixed) / 16 * 16);
+              *store_bytes = std::max(rotation->largest_result,
+                                      (most - fixed) / Checksum::word_bytes * Checksum::word_bytes);
             return fixed + *store_bytes;
           },
       .make =

@@ -12,7 +12,7 @@ class ResultStore {
  public:
   static constexpr std::int64_t other_bytes = max_tallies * sizeof(Tally);
 
-  /// No result may be larger than `bytes`, which is a multiple of 16.
+  /// No result may be larger than `bytes`, which is a multiple of `Checksum::word_bytes`.
   ResultStore(Device& device, std::int64_t bytes);
 
   /// Waits for the device.

@@ -16,9 +16,6 @@ constexpr double stored_bytes_per_s = 1e10;
 /// A kind that takes longer, as `f64` does on some cards, gets fewer turns.
 constexpr double longest_turn_seconds = 0.1;
 
-/// A run shorter than the timer's tick must not give an infinite rate.
-constexpr double least_seconds = 1e-7;
-
 /// A kind of work, with the inputs of the current lap.
 struct Load {
   BurnKind kind;
@@ -124,6 +121,9 @@ class BurnWorkload final : public Workload, public SelfTimed, public LoadsLinks 
     device_.queue().record(*finished_);
   }
 
+  /// A run shorter than the timer's tick must not give an infinite rate.
+  double seconds_of_run() { return std::max(finished_->seconds_since(*started_), 1e-7); }
+
   static std::string name_of_run(const Load& load) {
     return fmt::format("run {} of {}", load.runs, load.kind.name);
   }
@@ -131,7 +131,7 @@ class BurnWorkload final : public Workload, public SelfTimed, public LoadsLinks 
   void verify_first(Load& load) {
     start_run(load);
     load.checksum = store_.checksum_of(load.workload->output());
-    load.run_seconds = std::max(finished_->seconds_since(*started_), least_seconds);
+    load.run_seconds = seconds_of_run();
     if (const std::string fault = load.workload->verify().fault; !fault.empty())
       throw Error(ExitCode::wrong,
                   fmt::format("{}, the first of its lap, is wrong: {}", name_of_run(load), fault));
@@ -145,7 +145,7 @@ class BurnWorkload final : public Workload, public SelfTimed, public LoadsLinks 
       const Span<std::byte> output = load.workload->output();
       if (store_.checksum_of(output) != load.checksum)
         throw Error(ExitCode::wrong, name_of_run(load) + " differs from the first of its lap");
-      seconds += std::max(finished_->seconds_since(*started_), least_seconds);
+      seconds += seconds_of_run();
       ++runs;
       if (!repeats_ ||
           seconds * stored_bytes_per_s >= load.kind.share * static_cast<double>(output.size))

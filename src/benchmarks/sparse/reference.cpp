@@ -78,17 +78,20 @@ Reference reference_product(const Matrix& a, const Dense& x) {
   on_own_cores(
       sums.values.count(),
       [&](Range own) {
-        for (std::int64_t i = own.begin, row = i % std::max(a.rows(), 1L),
-                          col = i / std::max(a.rows(), 1L);
-             i < own.end; ++i) {
+        if (own.size() == 0) return;
+        std::int64_t row = own.begin % a.rows();
+        std::int64_t col = own.begin / a.rows();
+        for (std::int64_t i = own.begin; i < own.end; ++i) {
           Total sum;
           for (auto k = a.offsets[row]; k < a.offsets[row + 1]; ++k)
             sum.add(a.value(k), x(a.columns[k], col));
           sum.put(sums, i);
-          if (++row == a.rows()) std::tie(row, col) = std::pair(0, col + 1);
+          if (++row < a.rows()) continue;
+          row = 0;
+          ++col;
         }
       },
-      a.nnz() / (a.rows() + 1) + 1);
+      a.row_weight());
   return sums;
 }
 

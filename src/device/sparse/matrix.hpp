@@ -74,6 +74,9 @@ struct Matrix {
     for_each({0, rows()}, visit);
   }
 
+  /// The work of a mean row, for `on_own_cores`.
+  [[nodiscard]] std::int64_t row_weight() const { return nnz() / (rows() + 1) + 1; }
+
   /// Calls `visit(row, entry)` for each entry. Different rows are visited at once.
   template <typename Visit>
   void for_each_at_once(const Visit& visit) const {
@@ -82,7 +85,7 @@ struct Matrix {
         [&](std::int64_t i) {
           for (auto k = offsets[i]; k < offsets[i + 1]; ++k) visit(i, k);
         },
-        nnz() / (rows() + 1) + 1);
+        row_weight());
   }
 
   /// The entries of the rows in `range` for which `keep(row, column, value)` holds.

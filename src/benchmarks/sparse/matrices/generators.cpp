@@ -103,7 +103,7 @@ Matrix MatrixSource::make(Range range, bool as_complex) const {
           matrix.offsets[i + 1] = entry;
         }
       },
-      matrix.nnz() / (range.size() + 1) + 1);
+      matrix.row_weight());
   return matrix;
 }
 

@@ -43,14 +43,16 @@ bool is_in_step(const Schedule& schedule) {
   return schedule.stream_k_jobs == 0 || schedule.stream_k_jobs % schedule.shared_tiles() == 0;
 }
 
-double busiest_unit_time(const TileOption& option, const Schedule& schedule, int places) {
+double busiest_unit_time(const TileOption& option, const Schedule& schedule, int places,
+                         bool accumulate) {
+  const double piece_time = option.piece_time + (accumulate ? option.accumulating_time : 0);
   const auto time_of = [&](int jobs, int slices, int pieces) {
     if (jobs == 0) return 0.0;
     const int own = ceil_of(jobs, places);
     // The tiles that a unit has at once fill each other's stalls.
     const double stalls = (option.lone_slice_time - option.slice_time) *
                           ceil_of(own, option.resident) / std::min(own, option.resident);
-    return slices * (own * option.slice_time + stalls) + own * (pieces * option.piece_time);
+    return slices * (own * option.slice_time + stalls) + own * (pieces * piece_time);
   };
   const int share = ceil_of(std::int64_t{schedule.shared_tiles()} * schedule.slices,
                             std::max(schedule.stream_k_jobs, 1));
@@ -132,7 +134,7 @@ double predicted_time(const TileOption& option, const Schedule& schedule, const 
   const Speeds& speeds = resources.speeds;
   const int places = places_for(option, product, resources.units);
   // Each of the three slows the others somewhat, even while it is not the limit.
-  return std::hypot(busiest_unit_time(option, schedule, places) / speeds.unit,
+  return std::hypot(busiest_unit_time(option, schedule, places, product.accumulate) / speeds.unit,
                     fetched_bytes(schedule, product) * cache_time_per_byte / speeds.cache,
                     memory_time(schedule, product, resources.cache_bytes) / speeds.memory) +
          option.once_time + adding_time(schedule, product, speeds);

@@ -30,12 +30,13 @@ struct Resources {
 /// A tile that a kernel offers. Times are in nanoseconds on an H200.
 struct TileOption {
   Tile tile;
-  int units = 1;               ///< that one tile takes
-  int resident = 1;            ///< how many tiles a unit works on at once
-  double slice_time = 0;       ///< of a unit that is kept busy
-  double lone_slice_time = 0;  ///< of a tile that has its unit to itself
-  double piece_time = 0;       ///< to start a piece and store its sums
-  double once_time = 0;        ///< to start the grid, and to store what no later piece hides
+  int units = 1;                 ///< that one tile takes
+  int resident = 1;              ///< how many tiles a unit works on at once
+  double slice_time = 0;         ///< of a unit that is kept busy
+  double lone_slice_time = 0;    ///< of a tile that has its unit to itself
+  double piece_time = 0;         ///< to start a piece and store its sums
+  double accumulating_time = 0;  ///< on top of that, if they are added to C
+  double once_time = 0;          ///< to start the grid, and to store what no later piece hides
 };
 
 /// The schedule that leaves K whole, and those that split it.

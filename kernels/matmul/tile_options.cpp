@@ -67,11 +67,14 @@ std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
   for (std::size_t i = 0; i < hopper_tiles.size(); ++i) {
     const auto& [lines, blocks, is_transposed] = hopper_tiles.at(i);
     // Each block's share of a multicast is whole patterns of 8 lines.
-    if (!has_hopper_width(is_f64, lines[1]) || lines[1] / blocks[0] % 8 != 0) continue;
+    if (lines[0] > most_hopper_lines(is_f64, lines[1]) || lines[1] / blocks[0] % 8 != 0) continue;
     const int down = is_transposed ? 1 : 0;
-    // One warpgroup alone leaves gaps, and no slice passes the ring faster than its barriers.
-    const double slice_time = std::max(
-        140.0, 0.0174 * slice_factor(type) * lines[0] * lines[1] * (lines[0] == 64 ? 1.16 : 1));
+    // One warpgroup alone leaves gaps. In `f64` a second fills them, and hands its sums over.
+    const double gaps = lines[0] > 64 ? 1 : is_f64 ? 1.03 : 1.16;
+    const double handing = is_f64 && lines[0] == 64 ? 4 : 0;
+    // No slice passes the ring faster than its barriers.
+    const double slice_time =
+        std::max(140.0, 0.0174 * slice_factor(type) * lines[0] * lines[1] * gaps);
     // In `f64`, the reads of a narrow tile's operands take power from its multiplications.
     const double reading = is_f64 ? 6.0 / lines[1] - 6.0 / 128 : 0;
     const double store = store_time(lines[0], lines[1], type);
@@ -81,7 +84,9 @@ std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
                        .units = units,
                        .slice_time = slice_time * (1 + reading),
                        .lone_slice_time = slice_time * (1 + reading),
-                       .piece_time = 830 + store * (is_transposed ? 1.6 : 1.3),
+                       .piece_time = 830 + store * (handing + (is_transposed ? 1.6 : 1.3)),
+                       // Only in a transposed tile do neighbouring lanes add to neighbours in C.
+                       .accumulating_time = is_f64 && !is_transposed ? 12 * store : 0,
                        .once_time = store + (units > 1 ? 300 : 0)});
   }
   return options;

@@ -65,19 +65,23 @@ struct HopperTile {
   bool is_transposed;  ///< the first operand is B
 };
 
-/// Each width is a kernel of its own. Those of `f64` end where its sums fill the registers.
+/// Each width is a kernel of its own.
 inline constexpr std::array hopper_widths{16,  32,  48,  64,  80,  96,  112, 128,
                                           144, 160, 176, 192, 208, 224, 240, 256};
 
-constexpr bool has_hopper_width(bool is_f64, int cols) { return !is_f64 || cols <= 160; }
+/// Of the first operand, beside that width of the second. The sums have to fit in the registers.
+constexpr int most_hopper_lines(bool is_f64, int width) {
+  if (is_f64) return width <= 160 ? 128 : 0;
+  return width <= 144 ? 192 : 128;
+}
 
 inline constexpr auto hopper_tiles = [] {
   constexpr int clusters[][2]{{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 1}, {1, 4}, {4, 2}, {2, 4}};
-  std::array<HopperTile, hopper_widths.size() * 2 * 2 * std::size(clusters)> tiles{};
+  std::array<HopperTile, hopper_widths.size() * 2 * 3 * std::size(clusters)> tiles{};
   auto* next = tiles.data();
   for (const int width : hopper_widths) {
     for (const bool is_transposed : {false, true}) {
-      for (const int lines : {64, 128}) {
+      for (const int lines : {64, 128, 192}) {
         for (const auto& [down, across] : clusters)
           *next++ = {{lines, width}, {down, across}, is_transposed};
       }

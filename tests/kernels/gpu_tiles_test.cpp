@@ -48,11 +48,12 @@ TEST_P(SpecialTiles, AreAllRight) {
       gpu::vendor::special_product(device().facts().architecture.value_or(""));
   if (engine() != Engine::gpu || kernel == nullptr)
     GTEST_SKIP() << "the device has no kernel of its own";
-  // The sanitizers are too slow for more than a sample.
-  const std::int64_t one_in = process_environment("TEST_SANITIZER") ? 100 : 1;
   for (const ElementType type : element_types) {
     if (!is_depth_contiguous(type)) continue;
-    for (const kernels::TileOption& option : kernel->options(type, 0)) {
+    const std::vector<kernels::TileOption> options = kernel->options(type, 0);
+    // The sanitizers are too slow for more than a sample.
+    const std::int64_t one_in = process_environment("TEST_SANITIZER") ? std::ssize(options) / 8 : 1;
+    for (const kernels::TileOption& option : options) {
       if (dice_.roll(1, one_in) == 1) expect_right(*kernel, type, option);
     }
   }

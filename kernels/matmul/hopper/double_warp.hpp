@@ -1,66 +1,50 @@
 // A consumer's warp for f64, which wgmma lacks. It computes its share of a tile with mma.
 #pragma once
 
-#include "kernels/matmul/hopper/pipeline.hpp"
 #include "kernels/matmul/hopper/target.hpp"
+#include "kernels/matmul/hopper/turns.hpp"
 
 namespace clusterbench::kernels::hopper {
 
 template <int Cols>
 class DoubleWarp {
  public:
-  struct Shared {
-    Ring ring;
-  };
+  static int room_bytes(const Launch& launch) { return Turns::room_bytes<Sums>(launch); }
 
-  __device__ DoubleWarp(Shared& shared, const Launch& launch, const Maps& /*maps*/, int warp)
-      : consumer_(shared.ring, launch),
+  __device__ DoubleWarp(Ring& ring, const Launch& launch, const Maps& /*maps*/, int warp)
+      : turns_(ring, launch, warp),
+        consumer_(ring, launch, turns_.own(), launch.turns()),
         launch_(launch),
-        first_row_(warp / warps_across * row_parts * 16),
-        first_col_(warp % warps_across * col_parts * 8) {}
+        first_row_(turns_.place() / warps_across * row_parts * 16),
+        first_col_(turns_.place() % warps_across * col_parts * 8) {}
 
   /// Computes the current piece, and advances.
   __device__ void compute(Pieces& pieces) {
-    const Piece& piece = pieces.current();
+    const int slices = turns_.take_share(pieces.current().slices);
     Sums sums{};
-    // While a part is multiplied, the next is read, also from one slice to the next.
-    First firsts[2];
-    Second seconds[2];
-    Consumer::Stage stage;
-    const auto start_step = [&](int step) {
-      if (step == 0) {
-        stage = consumer_.stage(consumer_.next_stage());
-        consumer_.take();
-      }
-      read(firsts[step], stage, step);
-      read(seconds[step * col_parts % 2], stage, step, 0);
-    };
-    start_step(0);
-    const Target target(launch_, piece, first_row_, first_col_);
+    Operands operands;
+    if (slices > 0) start_step(operands, 0);
+    const Target target(launch_, pieces.current(), first_row_, first_col_);
+    // The matrix cores rest between two slices, so the prefetch of C stays out of the inner loop.
 #pragma unroll 1
-    for (int slice = 0; slice < piece.slices; ++slice) {
-      // Reads can queue behind other warps' stores to C for so long that a fetch overtakes them. So
-      // a stage goes back only after the turn of the loop that has used what was read.
-      if (slice > 0) consumer_.give_back();
-      if (slice == max_of(piece.slices - 4, 0))
-        target.prefetch<double>(launch_, 16 * row_parts, 8 * col_parts);
-#pragma unroll
-      for (int part = 0; part < 2 * col_parts; ++part) {
-        const int step = part / col_parts;
-        const int j = part % col_parts;
-        if (j + 1 < col_parts) {
-          read(seconds[(part + 1) % 2], stage, step, j + 1);
-        } else if (step == 0 || slice + 1 < piece.slices) {
-          start_step(1 - step);
-        }
-#pragma unroll
-        for (int i = 0; i < row_parts; ++i)
-          ptx::mma(sums[i][j], firsts[step][i], seconds[part % 2]);
+    for (int slice = 0, end = slices - 4;; end = slices) {
+#pragma unroll 1
+      for (; slice < end; ++slice) {
+        // Reads can queue behind other warps' stores to C for so long that a fetch overtakes them.
+        // So a stage goes back only after the round of the loop that has used what was read.
+        if (slice > 0) consumer_.give_back();
+        multiply_slice(sums, operands, slice + 1 < slices);
       }
+      if (end == slices) break;
+      target.prefetch<double>(launch_, 16 * row_parts, 8 * col_parts);
     }
-    consumer_.give_back();
+    if (slices > 0) consumer_.give_back();
+    turns_.add_up<sizeof(Sums) / sizeof(double)>(&sums[0][0][0]);
+    if (turns_.own() == 0) {
 #pragma unroll
-    for (int i = 0; i < row_parts; ++i) target.store<col_parts>(launch_, &sums[i][0][0], 16 * i, 0);
+      for (int i = 0; i < row_parts; ++i)
+        target.store<col_parts>(launch_, &sums[i][0][0], 16 * i, 0);
+    }
     pieces.advance();
   }
 
@@ -77,6 +61,39 @@ class DoubleWarp {
   /// A slice has two steps. In each, a lane has two terms of all its rows, and of one column.
   using First = double[row_parts][4];
   using Second = double[2];
+
+  /// While a part is multiplied, the next is read, also from one slice to the next.
+  struct Operands {
+    Consumer::Stage stage;
+    First firsts[2];
+    Second seconds[2];
+  };
+
+  __device__ __forceinline__ void start_step(Operands& operands, int step) {
+    if (step == 0) {
+      operands.stage = consumer_.stage(consumer_.next_stage());
+      consumer_.take();
+    }
+    read(operands.firsts[step], operands.stage, step);
+    read(operands.seconds[step * col_parts % 2], operands.stage, step, 0);
+  }
+
+  /// Its first step has been started.
+  __device__ __forceinline__ void multiply_slice(Sums& sums, Operands& operands, bool starts_next) {
+#pragma unroll
+    for (int part = 0; part < 2 * col_parts; ++part) {
+      const int step = part / col_parts;
+      const int j = part % col_parts;
+      if (j + 1 < col_parts) {
+        read(operands.seconds[(part + 1) % 2], operands.stage, step, j + 1);
+      } else if (step == 0 || starts_next) {
+        start_step(operands, 1 - step);
+      }
+#pragma unroll
+      for (int i = 0; i < row_parts; ++i)
+        ptx::mma(sums[i][j], operands.firsts[step][i], operands.seconds[part % 2]);
+    }
+  }
 
   __device__ static int quad() { return static_cast<int>(threadIdx.x % warp_lanes / 4); }
   __device__ static int lane_in_quad() { return static_cast<int>(threadIdx.x % 4); }
@@ -101,6 +118,7 @@ class DoubleWarp {
     for (int k = 0; k < 2; ++k) second[k] = read(stage.second, first_col_ + 8 * part, 2 * step + k);
   }
 
+  Turns turns_;
   Consumer consumer_;
   const Launch& launch_;
   int first_row_;

@@ -11,9 +11,14 @@ namespace clusterbench::kernels::hopper {
 inline constexpr int warp_lanes = 32;
 /// A consumer's warp takes this many lines of the first operand, or their worth.
 inline constexpr int warp_lines = 16;
-inline constexpr int most_consumer_warps = 8;
 
-/// Tells the compiler that all lanes of the warp have the same `value`.
+/// Makes the compiler keep `value` in a register, by hiding where it came from.
+template <typename T>
+__device__ T pinned(T value) {
+  return __shfl_xor_sync(~0U, value, 0);
+}
+
+/// Pins it too, and tells the compiler that all lanes of the warp have the same.
 template <typename T>
 __device__ T uniform(T value) {
   return __shfl_sync(~0U, value, 0);
@@ -48,13 +53,14 @@ struct Maps {
   CUtensorMap blocks[2];
 };
 
-/// The matrix cores take 64 or 128 lines of their first operand, and many widths of their second.
-/// The first is A, unless the tile is transposed.
+/// The matrix cores take 64, 128 or 192 lines of their first operand, and many widths of their
+/// second. The first is A, unless the tile is transposed.
 struct Launch {
   Side sides[2];
   int cluster_bits;  ///< a cluster has this power of two blocks
   int stage_bytes;   ///< a slice of the first operand, and then one of the second
-  int stages;
+  int stages;        ///< a multiple of the turns, so that each stage belongs to one
+  int turn_bits;     ///< 1 if two warpgroups take the slices in turns, and else 0
   bool is_transposed;
   bool accumulate;
   Schedule schedule;
@@ -62,7 +68,9 @@ struct Launch {
 
   [[nodiscard]] HOST_DEVICE bool is_a(int operand) const { return (operand == 0) != is_transposed; }
   [[nodiscard]] HOST_DEVICE int cluster_blocks() const { return 1 << cluster_bits; }
-  [[nodiscard]] HOST_DEVICE int consumer_warps() const { return sides[0].lines / warp_lines; }
+  [[nodiscard]] HOST_DEVICE int turns() const { return 1 << turn_bits; }
+  [[nodiscard]] HOST_DEVICE int warps_in_turn() const { return sides[0].lines / warp_lines; }
+  [[nodiscard]] HOST_DEVICE int consumer_warps() const { return turns() * warps_in_turn(); }
 
   /// This block's first line of an operand.
   [[nodiscard]] __device__ int first_line(int operand, const Piece& piece) const {

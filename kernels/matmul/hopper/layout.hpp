@@ -10,6 +10,9 @@ namespace clusterbench::kernels::hopper {
 /// How long the L2 cache keeps what the copy engine moves, as `createpolicy` encodes it.
 enum class CachePolicy : std::uint64_t { usual = 0x10ULL << 56, evict_first = 0x12fULL << 52 };
 
+/// The registers of a consumer's thread, when the producer's warpgroup has given up all but 24.
+constexpr int consumer_registers(int first_lines) { return (512 - 32) / (first_lines / 64); }
+
 /// The depth that one wgmma multiplies, for every type.
 inline constexpr int step_bytes = 32;
 

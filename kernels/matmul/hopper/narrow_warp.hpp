@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/matmul/hopper/epilogue.hpp"
+#include "kernels/matmul/tile_options.hpp"
 
 namespace clusterbench::kernels::hopper {
 
@@ -13,14 +14,13 @@ class NarrowWarp {
   static constexpr int outbox_boxes = Cols > 208 ? 2 : 1;
 
  public:
-  struct Shared {
-    Outbox<outbox_boxes> outboxes[most_consumer_warps];
-    Ring ring;
-  };
+  static int room_bytes(const Launch& launch) {
+    return launch.consumer_warps() * int{sizeof(Outbox<outbox_boxes>)};
+  }
 
-  __device__ NarrowWarp(Shared& shared, const Launch& launch, const Maps& maps, int warp)
-      : consumer_(shared.ring, launch),
-        epilogue_(shared.outboxes[warp], launch, maps),
+  __device__ NarrowWarp(Ring& ring, const Launch& launch, const Maps& maps, int warp)
+      : consumer_(ring, launch),
+        epilogue_(ring.room<Outbox<outbox_boxes>>(launch)[warp], launch, maps),
         launch_(launch),
         first_line_(warp * warp_lines),
         a_start_(uniform_start(consumer_.stage(0).first + warp / 4 * 64 * line_bytes)),
@@ -84,9 +84,12 @@ class NarrowWarp {
  private:
   using Sums = Sum<T>[ptx::most_sums];
   static constexpr int boxes = Cols / box_cols;
+  /// Beside the sums, a thread needs about 32.
+  static constexpr int spare_registers =
+      consumer_registers(most_hopper_lines(false, Cols)) - Cols / 2 - 32;
   /// The matrix cores rest while a tile leaves. So as many of its boxes as the registers have room
   /// for wait there, and leave between the first slices of the next.
-  static constexpr int held_boxes = min_of(boxes, Cols > 192 ? 5 : 6);
+  static constexpr int held_boxes = min_of(boxes, spare_registers / sums_in_box);
 
   __device__ static std::uint32_t uniform_start(const std::byte* lines) {
     return uniform(descriptor_start(ptx::shared_address(lines)));

@@ -17,7 +17,11 @@ class Pieces {
 
   /// A Stream-K job is a block's last, and only its second piece can be empty.
   __device__ void advance() {
-    job_ < schedule_.whole_tiles ? job_ += schedule_.workers : ++index_;
+    if (job_ < schedule_.whole_tiles) {
+      job_ += schedule_.workers;
+    } else {
+      ++index_;
+    }
     const bool is_left = job_ < schedule_.jobs() && index_ < Schedule::most_pieces;
     piece_ = is_left ? schedule_.piece(job_, index_) : Piece{};
   }

@@ -11,15 +11,15 @@ namespace clusterbench::kernels::hopper {
 
 inline constexpr int most_stages = 16;
 
-/// The stages follow it in memory.
+/// The stages follow it in memory, and after them comes the consumers' own room.
 struct alignas(pattern_bytes) Ring {
   std::uint64_t filled[most_stages];
-  std::uint64_t
-      emptied[most_stages];  ///< by the warps of all blocks, because a fetch writes to all
+  /// By the warps of all blocks, because a fetch writes to all.
+  std::uint64_t emptied[most_stages];
 
   __device__ void make_barriers(const Launch& launch, bool for_filling) {
     const std::uint32_t first = ptx::shared_address(for_filling ? filled : emptied);
-    const int arrivals = for_filling ? 2 : launch.consumer_warps() * launch.cluster_blocks();
+    const int arrivals = for_filling ? 2 : launch.warps_in_turn() * launch.cluster_blocks();
 #pragma unroll
     for (int stage = 0; stage < most_stages; ++stage)
       ptx::make_barrier(first + 8 * stage, arrivals);
@@ -28,6 +28,11 @@ struct alignas(pattern_bytes) Ring {
   __device__ std::byte* stage(const Launch& launch, int index) {
     return reinterpret_cast<std::byte*>(this + 1) + index * launch.stage_bytes;
   }
+
+  template <typename T>
+  __device__ T* room(const Launch& launch) {
+    return reinterpret_cast<T*>(stage(launch, launch.stages));
+  }
 };
 
 /// A place in the ring. A barrier's phases alternate in parity, as the laps do.
@@ -35,9 +40,10 @@ struct RingPosition {
   int stage = 0;
   int parity = 0;
 
-  __device__ void advance(int stages) {
-    if (++stage < stages) return;
-    stage = 0;
+  __device__ void advance(int stages, int step = 1) {
+    stage += step;
+    if (stage < stages) return;
+    stage -= stages;
     parity ^= 1;
   }
 };
@@ -124,15 +130,25 @@ class Consumer {
     const std::byte* second;
   };
 
-  __device__ Consumer(Ring& ring, const Launch& launch) : ring_(ring), launch_(launch) {}
+  /// It takes every `turns`-th stage, from `turn` on. What it needs for each is pinned, because the
+  /// matrix cores would wait while that is worked out again.
+  __device__ Consumer(Ring& ring, const Launch& launch, int turn = 0, int turns = 1)
+      : ring_(ring),
+        launch_(launch),
+        turns_(turns),
+        stages_(uniform(launch.stages)),
+        filled_(uniform(ptx::shared_address(ring.filled))),
+        emptied_(pinned(own_emptied(ring, launch))),
+        next_{turn},
+        oldest_{turn} {}
 
   /// The stage that `take` will wait for. Callers work out its addresses first, to hide that work.
   [[nodiscard]] __device__ int next_stage() const { return next_.stage; }
 
   /// Waits until the next stage is filled.
   __device__ void take() {
-    ptx::await_phase(ptx::shared_address(&ring_.filled[next_.stage]), next_.parity);
-    next_.advance(launch_.stages);
+    ptx::await_phase(filled_ + 8 * next_.stage, next_.parity);
+    next_.advance(stages_, turns_);
   }
 
   [[nodiscard]] __device__ Stage stage(int index) const {
@@ -141,16 +157,24 @@ class Consumer {
   }
 
   __device__ void give_back() {
-    const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
-    if (lane < launch_.cluster_blocks()) {
-      ptx::arrive_in_block(ptx::shared_address(&ring_.emptied[oldest_.stage]), lane);
-    }
-    oldest_.advance(launch_.stages);
+    if (emptied_ != 0) ptx::arrive(emptied_ + 8 * oldest_.stage);
+    oldest_.advance(stages_, turns_);
   }
 
  private:
+  /// Each block of the cluster is told by one lane. The other lanes get 0.
+  __device__ static std::uint32_t own_emptied(Ring& ring, const Launch& launch) {
+    const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
+    if (lane >= launch.cluster_blocks()) return 0;
+    return ptx::address_in_block(ptx::shared_address(ring.emptied), lane);
+  }
+
   Ring& ring_;
   const Launch& launch_;
+  int turns_;
+  int stages_;
+  std::uint32_t filled_;
+  std::uint32_t emptied_;
   RingPosition next_;
   RingPosition oldest_;
 };

@@ -43,6 +43,11 @@ __device__ inline void await_cluster() {
 /// Unlike __syncthreads, it lets the warps wait at different places in the code.
 __device__ inline void synchronize_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
+/// Waits for one other warp. Each pair has a number of its own, below 15.
+__device__ inline void synchronize_pair(int pair) {
+  asm volatile("barrier.sync.aligned %0, 64;" ::"r"(pair + 1) : "memory");
+}
+
 // Barriers in shared memory
 
 __device__ inline void make_barrier(std::uint32_t barrier, int arrivals) {
@@ -55,12 +60,14 @@ __device__ inline void arrive_expecting(std::uint32_t barrier, int bytes) {
                : "memory");
 }
 
-__device__ inline void arrive_in_block(std::uint32_t barrier, int block_in_cluster) {
-  asm volatile(
-      "{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1;"
-      "mbarrier.arrive.shared::cluster.b64 _, [there]; }" ::"r"(barrier),
-      "r"(block_in_cluster)
-      : "memory");
+__device__ inline std::uint32_t address_in_block(std::uint32_t address, int block_in_cluster) {
+  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(block_in_cluster));
+  return address;
+}
+
+/// At a barrier in any block of the cluster.
+__device__ inline void arrive(std::uint32_t barrier) {
+  asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
 /// Waits until the phase of that parity is over. On a new barrier, parity 1 is.

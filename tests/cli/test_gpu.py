@@ -95,7 +95,8 @@ class Gpu(ProgramTest):
         self.assertTrue({"cusparse", "hipsparse"} & set(Gpu.inventory["run"]["libraries"]))
 
     def test_a_burn_has_real_telemetry_and_no_fault(self):
-        report = self.report_of("burn --duration 1s --type f32,f64,bf16,i8,fp8 --strict")
+        # A shorter case has no power.
+        report = self.report_of("burn --duration 2s --type f32,f64,bf16,i8,fp8 --strict")
         for result in report["results"]:
             self.assertGreater(result["per_rank"][0]["telemetry"]["power_watts"], 20)
 

@@ -74,10 +74,16 @@ inline Panel panel_at(void* data, ElementType type, std::int64_t outer, std::int
   return {data, outer, depth, padded_line(type, is_depth_contiguous(type) ? depth : outer)};
 }
 
-/// N or K as a BLAS is told it. Unless those of a narrow type are multiples of 16 bytes of that
-/// type, cuBLAS is several times slower, or refuses. So it is given the padding too.
+/// N as a BLAS is told it. Unless N and K of a narrow type are multiples of 16 bytes of that type,
+/// cuBLAS is several times slower, or refuses. So it is given the padding too.
 constexpr std::int64_t padded_extent(ElementType type, std::int64_t extent) {
   return is_narrow_type(type) ? round_up(extent, 16 / size_of(type)) : extent;
+}
+
+/// The same for K. Some methods of cuBLASLt that split a long K lose its last terms, unless those
+/// fill a cache line. A sound GPU would be blamed for that.
+constexpr std::int64_t padded_depth(ElementType type, std::int64_t depth) {
+  return is_narrow_type(type) ? padded_line(type, depth, false) : depth;
 }
 
 inline std::int64_t panel_bytes(ElementType type, std::int64_t outer, std::int64_t depth) {
@@ -103,7 +109,7 @@ struct BlasCall {
         transpose_second(!transpose_first),
         m(narrow<int>(padded_extent(p.type, p.c.cols))),
         n(narrow<int>(p.c.rows)),
-        k(narrow<int>(padded_extent(p.type, p.a.depth))),
+        k(narrow<int>(padded_depth(p.type, p.a.depth))),
         first_stride(narrow<int>(p.b.stride)),
         second_stride(narrow<int>(p.a.stride)),
         result_stride(narrow<int>(p.c.stride)) {}

@@ -81,6 +81,10 @@ class Gpu(ProgramTest):
             self.assertEqual(result["status"], "passed", result["params"])
             self.assertLessEqual(result["check"]["residual"], result["check"]["tolerance"] / 2)
 
+    def test_the_vendor_keeps_the_last_terms_of_a_split_k(self):
+        report = self.report_of(f"matmul --type fp8 --kernel vendor --size 80x112x141068 --scope local {QUICK}")
+        self.assertIn(report["results"][0]["status"], ("passed", "skipped"))
+
     def test_math_and_copies_of_every_kind(self):
         math = self.report_of(f"math --type f32,f64 --size 1,1000003 --repeat 1,100 {QUICK}")
         self.assert_statuses(math, *["passed"] * 20)

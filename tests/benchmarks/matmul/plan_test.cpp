@@ -24,11 +24,23 @@ TEST(BlasCall, NarrowExtentsAreMultiplesOf16BytesInsideTheOperands) {
         continue;
       }
       ASSERT_EQ(call.m * size_of(type), (shape.n * size_of(type) + 15) / 16 * 16);
-      ASSERT_EQ(call.k * size_of(type), (shape.k * size_of(type) + 15) / 16 * 16);
+      ASSERT_EQ(call.k * size_of(type),
+                round_up(shape.k * size_of(type), shape.k < 1024 ? 16 : 128));
       ASSERT_TRUE(call.m <= call.result_stride && call.k <= call.first_stride);
       ASSERT_LE(size_of(type) * call.m * call.first_stride, panel_bytes(type, shape.n, shape.k));
     }
   }
+}
+
+TEST(BlasCall, ALongKOfANarrowTypeFillsItsLastCacheLine) {
+  const auto told = [](ElementType type, std::int64_t k) {
+    return BlasCall({type, panel_at(nullptr, type, 80, k), panel_at(nullptr, type, 112, k),
+                     block_at(nullptr, type, 80, 112)})
+        .k;
+  };
+  EXPECT_EQ(told(ElementType::fp8, 141068), 141184);
+  EXPECT_EQ(told(ElementType::bf16, 141068), 141120);
+  EXPECT_EQ(told(ElementType::f64, 141068), 141068);
 }
 
 TEST(TileOrder, VisitsEveryTileOnce) {

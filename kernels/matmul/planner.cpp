@@ -17,8 +17,8 @@ constexpr double partial_time_per_byte = 0.33e-3;
 constexpr double second_kernel_time = 3150;
 constexpr double time_per_term = 40;
 
-// On Hopper, the fastest schedule was among the first 48, or within 4% of the best of those.
-constexpr std::size_t most_schedules = 48;
+// On Hopper, the fastest schedule was nearly always among so many.
+constexpr std::size_t most_schedules = 64;
 constexpr std::size_t most_of_one_tile = 2;
 constexpr double most_error = 1.5;
 /// A longer product runs at the power limit, where brief timings mislead, and the model errs least.
@@ -37,12 +37,6 @@ double bytes_of(std::int64_t rows, std::int64_t cols, ElementType type) {
   return static_cast<double>(rows) * static_cast<double>(cols * size_of(type));
 }
 
-/// Whether the slices of every Stream-K job lie in one tile. Jobs of different tiles then need the
-/// same slices at the same time.
-bool is_in_step(const Schedule& schedule) {
-  return schedule.stream_k_jobs == 0 || schedule.stream_k_jobs % schedule.shared_tiles() == 0;
-}
-
 double busiest_unit_time(const TileOption& option, const Schedule& schedule, int places,
                          bool accumulate) {
   const double piece_time = option.piece_time + (accumulate ? option.accumulating_time : 0);
@@ -57,13 +51,15 @@ double busiest_unit_time(const TileOption& option, const Schedule& schedule, int
   const int share = ceil_of(std::int64_t{schedule.shared_tiles()} * schedule.slices,
                             std::max(schedule.stream_k_jobs, 1));
   return time_of(schedule.whole_tiles, schedule.slices, 1) +
-         time_of(schedule.stream_k_jobs, share, is_in_step(schedule) ? 1 : 2);
+         time_of(schedule.stream_k_jobs, share, schedule.is_in_step() ? 1 : 2);
 }
 
 /// From the cache into shared memory.
 double fetched_bytes(const Schedule& schedule, const Product& p) {
-  return bytes_of(p.c.rows * ceil_div(p.c.cols, schedule.tile.cols) +
-                      p.c.cols * ceil_div(p.c.rows, schedule.tile.rows),
+  const bool shares_reads = schedule.whole_tiles == 0 && schedule.jobs_in_tile > 0;
+  const int tiles_in_side = shares_reads ? 2 : 1;
+  return bytes_of(p.c.rows * ceil_div(p.c.cols, tiles_in_side * schedule.tile.cols) +
+                      p.c.cols * ceil_div(p.c.rows, tiles_in_side * schedule.tile.rows),
                   p.a.depth, p.type);
 }
 
@@ -71,7 +67,7 @@ double memory_time(const Schedule& schedule, const Product& p, double cache_byte
   const double operands = bytes_of(p.c.rows + p.c.cols, p.a.depth, p.type);
   const double results = bytes_of(p.c.rows, p.c.cols, sum_type(p.type)) * (p.accumulate ? 2 : 1);
   const double time = operands * read_time_per_byte + results * write_time_per_byte;
-  if (is_in_step(schedule)) return time;
+  if (schedule.is_in_step()) return time;
   const double out_of_step =
       fetched_bytes(schedule, p) * schedule.shared_tiles() / schedule.order.tiles();
   return time + out_of_step * std::min(1.0, operands / cache_bytes) * reread_time_per_byte;
@@ -79,7 +75,7 @@ double memory_time(const Schedule& schedule, const Product& p, double cache_byte
 
 double adding_time(const Schedule& schedule, const Product& p, const Speeds& speeds) {
   if (schedule.stream_k_jobs == 0) return 0;
-  const int pieces = is_in_step(schedule) ? schedule.stream_k_jobs : schedule.slots();
+  const int pieces = schedule.is_in_step() ? schedule.stream_k_jobs : schedule.slots();
   const double bytes =
       pieces * bytes_of(std::min<std::int64_t>(schedule.tile.rows, p.c.rows),
                         std::min<std::int64_t>(schedule.tile.cols, p.c.cols), sum_type(p.type));
@@ -116,6 +112,7 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
     if (stream_k_jobs <= last_round || stream_k_jobs > std::int64_t{last_round} * whole.slices)
       return;
     split.share(last_round, stream_k_jobs, resources.scratch);
+    if (option.shares_reads && split.is_in_step()) split.interleave();
     split.workers = std::min(workers, split.jobs());
     const std::int64_t slot_bytes = size_of(sum_type(product.type)) * tile.rows * tile.cols;
     if (split.slots() * slot_bytes <= resources.scratch_bytes) schedules.push_back(split);

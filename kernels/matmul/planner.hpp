@@ -37,6 +37,7 @@ struct TileOption {
   double piece_time = 0;         ///< to start a piece and store its sums
   double accumulating_time = 0;  ///< on top of that, if they are added to C
   double once_time = 0;          ///< to start the grid, and to store what no later piece hides
+  bool shares_reads = false;     ///< with neighbouring blocks that want the same at the same time
 };
 
 /// The schedule that leaves K whole, and those that split it.

@@ -48,6 +48,9 @@ struct Schedule {
   Divisor by_shared_tiles{1};
   void* partial_sums = nullptr;  ///< `slots()` row-major tiles
   Divisor dies{1};
+  /// In `job_at`, the Stream-K jobs of this many tiles alternate. Each tile has `jobs_in_tile`.
+  Divisor interleaved_tiles{1};
+  int jobs_in_tile = 0;
 
   /// Deals the last `tiles` out to `count` jobs, which is more than they are, and no more than
   /// their slices.
@@ -57,6 +60,18 @@ struct Schedule {
     by_stream_k_jobs = Divisor(count);
     by_shared_tiles = Divisor(tiles);
     partial_sums = room;
+  }
+
+  /// Whether the slices of every Stream-K job lie in one tile. Jobs of different tiles then need
+  /// the same slices at the same time.
+  [[nodiscard]] constexpr bool is_in_step() const {
+    return stream_k_jobs == 0 || stream_k_jobs % shared_tiles() == 0;
+  }
+
+  /// Makes such jobs neighbours in `job_at`. There must be some.
+  constexpr void interleave() {
+    interleaved_tiles = by_shared_tiles;
+    jobs_in_tile = stream_k_jobs / shared_tiles();
   }
 
   [[nodiscard]] HOST_DEVICE constexpr int jobs() const { return whole_tiles + stream_k_jobs; }
@@ -73,6 +88,13 @@ struct Schedule {
     if (block >= whole_tiles) return block;
     const int die = block % dies;
     return die * (whole_tiles / dies) + min_of(die, whole_tiles % dies) + block / dies;
+  }
+
+  /// Another order of the jobs, for a GPU whose neighbouring blocks share their reads.
+  [[nodiscard]] HOST_DEVICE constexpr int job_at(int place) const {
+    if (place < whole_tiles) return place;
+    const int rest = place - whole_tiles;
+    return whole_tiles + rest % interleaved_tiles * jobs_in_tile + rest / interleaved_tiles;
   }
 
   /// All slices of a tile.

@@ -87,7 +87,9 @@ std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
                        .piece_time = 830 + store * (handing + (is_transposed ? 1.6 : 1.3)),
                        // Only in a transposed tile do neighbouring lanes add to neighbours in C.
                        .accumulating_time = is_f64 && !is_transposed ? 12 * store : 0,
-                       .once_time = store + (units > 1 ? 300 : 0)});
+                       .once_time = store + (units > 1 ? 300 : 0),
+                       // Neighbouring blocks get neighbouring units, but clusters are spread out.
+                       .shares_reads = units == 1});
   }
   return options;
 }

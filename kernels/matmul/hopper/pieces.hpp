@@ -9,26 +9,26 @@ class Pieces {
  public:
   __device__ explicit Pieces(const Launch& launch)
       : schedule_(launch.schedule),
-        job_(static_cast<int>(blockIdx.x) >> launch.cluster_bits),
-        piece_(schedule_.piece(job_, 0)) {}
+        place_(static_cast<int>(blockIdx.x) >> launch.cluster_bits),
+        piece_(schedule_.piece(schedule_.job_at(place_), 0)) {}
 
   [[nodiscard]] __device__ bool any_left() const { return piece_.slices > 0; }
   [[nodiscard]] __device__ const Piece& current() const { return piece_; }
 
   /// A Stream-K job is a block's last, and only its second piece can be empty.
   __device__ void advance() {
-    if (job_ < schedule_.whole_tiles) {
-      job_ += schedule_.workers;
+    if (place_ < schedule_.whole_tiles) {
+      place_ += schedule_.workers;
     } else {
       ++index_;
     }
-    const bool is_left = job_ < schedule_.jobs() && index_ < Schedule::most_pieces;
-    piece_ = is_left ? schedule_.piece(job_, index_) : Piece{};
+    const bool is_left = place_ < schedule_.jobs() && index_ < Schedule::most_pieces;
+    piece_ = is_left ? schedule_.piece(schedule_.job_at(place_), index_) : Piece{};
   }
 
  private:
   const Schedule& schedule_;
-  int job_;
+  int place_;
   int index_ = 0;
   Piece piece_;
 };

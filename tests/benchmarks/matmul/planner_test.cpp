@@ -30,9 +30,9 @@ Schedule planned_on_h100(ElementType type, const Shape& shape) {
 
 void expect_every_slice_once(const Schedule& schedule) {
   std::map<std::pair<int, int>, std::vector<Piece>> tiles;
-  for (int job = 0; job < schedule.jobs(); ++job) {
+  for (int place = 0; place < schedule.jobs(); ++place) {
     for (int index = 0; index < Schedule::most_pieces; ++index) {
-      const Piece piece = schedule.piece(job, index);
+      const Piece piece = schedule.piece(schedule.job_at(place), index);
       ASSERT_TRUE(index > 0 || piece.slices > 0);
       if (piece.slices > 0) tiles[{piece.row, piece.col}].push_back(piece);
     }
@@ -118,7 +118,8 @@ TEST(ProductSchedules, CoverEverySliceOnceWithinTheirResources) {
   int splits = 0;
   for (int round = 0; round < 300; ++round) {
     const auto roll = [&](int high) { return static_cast<int>(dice.roll(1, high)); };
-    const TileOption option{{0, 16 * roll(8), 32 * roll(4), 16}, roll(2), roll(4)};
+    TileOption option{{0, 16 * roll(8), 32 * roll(4), 16}, roll(2), roll(4)};
+    option.shares_reads = round % 2 == 0;
     Product product = product_of(ElementType::f32, {roll(1500), roll(1500), roll(1 << roll(30))});
     product.spare_units = roll(9) - 1;
     const Resources resources{roll(140), 0, nullptr, roll(16 << 20)};
@@ -145,6 +146,20 @@ TEST(ProductPlanner, SplitsKWhereTilesAreFewAndDeep) {
   }
 }
 
+TEST(ProductSchedules, GiveTheSameSlicesToNeighboursThatShareTheirReads) {
+  const auto first_slices = [](bool shares_reads) {
+    const Schedule halves = schedules_of({.tile = {0, 128, 128, 64}, .shares_reads = shares_reads},
+                                         product_of(ElementType::bf16, {256, 256, 8192}), h100)
+                                .at(1);
+    std::vector<int> firsts(halves.jobs());
+    for (int place = 0; place < halves.jobs(); ++place)
+      firsts[place] = halves.piece(halves.job_at(place), 0).first_slice;
+    return firsts;
+  };
+  EXPECT_THAT(first_slices(true), testing::ElementsAre(0, 0, 0, 0, 64, 64, 64, 64));
+  EXPECT_THAT(first_slices(false), testing::ElementsAre(0, 64, 0, 64, 0, 64, 0, 64));
+}
+
 TEST(ProductPlanner, ProposesManyTilesForAShortProductAndOneForALongOne) {
   const auto tiles_for = [](std::int64_t side) {
     std::set<int> variants;
@@ -154,7 +169,7 @@ TEST(ProductPlanner, ProposesManyTilesForAShortProductAndOneForALongOne) {
       variants.insert(schedule.tile.variant);
     return variants.size();
   };
-  EXPECT_THAT(tiles_for(1000), AllOf(testing::Ge(20), testing::Le(48)));
+  EXPECT_THAT(tiles_for(1000), AllOf(testing::Ge(20), testing::Le(64)));
   EXPECT_EQ(tiles_for(8192), 1);
 }
 

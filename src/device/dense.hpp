@@ -80,8 +80,7 @@ constexpr std::int64_t padded_extent(ElementType type, std::int64_t extent) {
   return is_narrow_type(type) ? round_up(extent, 16 / size_of(type)) : extent;
 }
 
-/// The same for K. Some methods of cuBLASLt that split a long K lose its last terms, unless those
-/// fill a cache line. A sound GPU would be blamed for that.
+/// The same for K, of which cuBLAS is faster still with whole cache lines.
 constexpr std::int64_t padded_depth(ElementType type, std::int64_t depth) {
   return is_narrow_type(type) ? padded_line(type, depth, false) : depth;
 }
@@ -99,6 +98,13 @@ inline Block block_at(void* data, ElementType type, std::int64_t rows, std::int6
 inline std::int64_t block_bytes(ElementType type, std::int64_t rows, std::int64_t cols) {
   return checked_multiply(rows,
                           block_at(nullptr, type, rows, cols).stride * size_of(sum_type(type)));
+}
+
+/// Into how many parts cuBLASLt may split a narrow K, up to `wanted`. Its methods lose the
+/// remainder if the quotient is a whole number of their slices, which are multiples of 32 deep.
+constexpr int safe_parts(int k, int wanted) {
+  while (wanted > 1 && k % wanted != 0 && k / wanted % 32 == 0) --wanted;
+  return wanted;
 }
 
 /// A product as one call of a column-major BLAS, which sees the row-major C as its transpose and

@@ -82,8 +82,8 @@ class Gpu(ProgramTest):
             self.assertLessEqual(result["check"]["residual"], result["check"]["tolerance"] / 2)
 
     def test_the_vendor_keeps_the_last_terms_of_a_split_k(self):
-        report = self.report_of(f"matmul --type fp8 --kernel vendor --size 80x112x141068 --scope local {QUICK}")
-        self.assertIn(report["results"][0]["status"], ("passed", "skipped"))
+        options = f"matmul --type bf16 --kernel vendor --size 8x40x181730,10x110x198536,28x142x52105 --scope local {QUICK}"
+        self.assert_statuses(self.report_of(options), *["passed"] * 3)
 
     def test_math_and_copies_of_every_kind(self):
         math = self.report_of(f"math --type f32,f64 --size 1,1000003 --repeat 1,100 {QUICK}")

@@ -85,7 +85,8 @@ hipblasStatus_t narrow_gemm(ElementType type, hipblasHandle_t handle, hipblasOpe
   };
   if (type == ElementType::i8) return gemm(CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I);
   if (type == ElementType::tf32) return gemm(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32);
-  return gemm(type == ElementType::f16 ? CUDA_R_16F : CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F);
+  // It would call one of cuBLASLt's methods, with a split of K that may not be `safe_parts`.
+  return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 Versions library_versions() {

@@ -43,6 +43,19 @@ TEST(BlasCall, ALongKOfANarrowTypeFillsItsLastCacheLine) {
   EXPECT_EQ(told(ElementType::f64, 141068), 141068);
 }
 
+TEST(BlasCall, ItsPartsCoverAllOfK) {
+  EXPECT_EQ(safe_parts(198592, 66), 65);
+  EXPECT_EQ(safe_parts(32768, 8), 8);
+  Dice dice(3);
+  for (int round = 0; round < 3000; ++round) {
+    const auto wanted = static_cast<int>(dice.roll(1, 132));
+    const auto k = static_cast<int>(128 * wanted * dice.roll(1, 20) + 8 * dice.roll(0, 16));
+    const int parts = safe_parts(k, wanted);
+    ASSERT_TRUE(parts >= 1 && parts <= wanted);
+    for (const int slice : {32, 64, 128}) ASSERT_GE(round_up(k / parts, slice) * parts, k);
+  }
+}
+
 TEST(TileOrder, VisitsEveryTileOnce) {
   for (int rows = 1; rows < 20; ++rows) {
     for (int cols = 1; cols < 6; ++cols) {

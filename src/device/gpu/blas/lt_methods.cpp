@@ -89,6 +89,22 @@ struct Problem {
   float scale;
 };
 
+hipblasLtMatmulAlgo_t with_safe_parts(hipblasLtMatmulAlgo_t algorithm,
+                                      [[maybe_unused]] const Product& product) {
+#ifndef HIPBLASLT_VERSION_MAJOR
+  if (!is_narrow_type(product.type)) return algorithm;
+  int parts = 0;
+  check_blas(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM,
+                                                  &parts, sizeof parts, nullptr),
+             "describing a matrix product");
+  parts = safe_parts(BlasCall(product).k, parts);
+  check_blas(cublasLtMatmulAlgoConfigSetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM,
+                                                  &parts, sizeof parts),
+             "describing a matrix product");
+#endif
+  return algorithm;
+}
+
 class BlasLt final : public Library {
  public:
   BlasLt(Device& device, Span<std::byte> workspace)
@@ -118,7 +134,8 @@ class BlasLt final : public Library {
     }
     std::vector<Method> methods;
     for (const auto& proposal : std::span(proposals).first(static_cast<std::size_t>(count))) {
-      methods.emplace_back([this, problem, algorithm = proposal.algo](const Product& p) {
+      const auto algorithm = with_safe_parts(proposal.algo, product);
+      methods.emplace_back([this, problem, algorithm](const Product& p) {
         return is_accepted(multiply(p, problem, algorithm));
       });
     }

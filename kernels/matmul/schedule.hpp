@@ -48,9 +48,7 @@ struct Schedule {
   Divisor by_shared_tiles{1};
   void* partial_sums = nullptr;  ///< `slots()` row-major tiles
   Divisor dies{1};
-  /// In `job_at`, the Stream-K jobs of this many tiles alternate. Each tile has `jobs_in_tile`.
-  Divisor interleaved_tiles{1};
-  int jobs_in_tile = 0;
+  int jobs_in_tile = 0;  ///< of the shared tiles if those are interleaved, and else 0
 
   /// Deals the last `tiles` out to `count` jobs, which is more than they are, and no more than
   /// their slices.
@@ -69,10 +67,7 @@ struct Schedule {
   }
 
   /// Makes such jobs neighbours in `job_at`. There must be some.
-  constexpr void interleave() {
-    interleaved_tiles = by_shared_tiles;
-    jobs_in_tile = stream_k_jobs / shared_tiles();
-  }
+  constexpr void interleave() { jobs_in_tile = stream_k_jobs / shared_tiles(); }
 
   [[nodiscard]] HOST_DEVICE constexpr int jobs() const { return whole_tiles + stream_k_jobs; }
   [[nodiscard]] HOST_DEVICE constexpr int shared_tiles() const {
@@ -92,9 +87,9 @@ struct Schedule {
 
   /// Another order of the jobs, for a GPU whose neighbouring blocks share their reads.
   [[nodiscard]] HOST_DEVICE constexpr int job_at(int place) const {
-    if (place < whole_tiles) return place;
+    if (place < whole_tiles || jobs_in_tile == 0) return place;
     const int rest = place - whole_tiles;
-    return whole_tiles + rest % interleaved_tiles * jobs_in_tile + rest / interleaved_tiles;
+    return whole_tiles + rest % by_shared_tiles * jobs_in_tile + rest / by_shared_tiles;
   }
 
   /// All slices of a tile.
@@ -160,5 +155,9 @@ struct Schedule {
            inside * (slices % by_stream_k_jobs) / by_stream_k_jobs;
   }
 };
+
+// With a larger argument nvcc makes other code of the kernels, in which shallow products are
+// slower.
+static_assert(sizeof(Schedule) <= 128);
 
 }  // namespace clusterbench::kernels

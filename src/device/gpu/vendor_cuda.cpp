@@ -85,8 +85,9 @@ hipblasStatus_t narrow_gemm(ElementType type, hipblasHandle_t handle, hipblasOpe
   };
   if (type == ElementType::i8) return gemm(CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I);
   if (type == ElementType::tf32) return gemm(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32);
-  // It would call one of cuBLASLt's methods, with a split of K that may not be `safe_parts`.
-  return CUBLAS_STATUS_NOT_SUPPORTED;
+  // For a small C it may split K into parts that are not `safe_parts`, and cannot be told others.
+  if (std::int64_t{m} * n < 1 << 20) return CUBLAS_STATUS_NOT_SUPPORTED;
+  return gemm(type == ElementType::f16 ? CUDA_R_16F : CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F);
 }
 
 Versions library_versions() {

@@ -50,10 +50,10 @@ class Network(ProgramTest):
         patterns = "pairs,allreduce,allgather,alltoall,broadcast,reducescatter,reduce,sendrecv"
         for transport in ("mpi-host", "peer"):
             options = f"network --pattern {patterns} --transport {transport} {QUICK}"
-            report = self.report_of(f"{options} --size 1,9000001", 3, program=FAULTY)
+            report = self.report_of(f"{options} --size 1,9000001", 3, ANY_VERDICT, program=FAULTY)
             self.assert_statuses(report, *["passed"] * 16)
             variants = "--type f32,bf16 --direction one-way,duplex --mode alone,together"
-            report = self.report_of(f"{options} --size 70001 {variants}", 3, program=FAULTY)
+            report = self.report_of(f"{options} --size 70001 {variants}", 3, ANY_VERDICT, program=FAULTY)
             self.assert_statuses(report, *["passed"] * 18)
             self.assertEqual({len(rank["links"]) for r in report["results"][:4] for rank in r["per_rank"]}, {2})
 

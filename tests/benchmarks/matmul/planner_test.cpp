@@ -151,9 +151,10 @@ TEST(ProductSchedules, GiveTheSameSlicesToNeighboursThatShareTheirReads) {
     const Schedule halves = schedules_of({.tile = {0, 128, 128, 64}, .shares_reads = shares_reads},
                                          product_of(ElementType::bf16, {256, 256, 8192}), h100)
                                 .at(1);
-    std::vector<int> firsts(halves.jobs());
+    std::vector<int> firsts;
+    firsts.reserve(static_cast<std::size_t>(halves.jobs()));
     for (int place = 0; place < halves.jobs(); ++place)
-      firsts[place] = halves.piece(halves.job_at(place), 0).first_slice;
+      firsts.push_back(halves.piece(halves.job_at(place), 0).first_slice);
     return firsts;
   };
   EXPECT_THAT(first_slices(true), testing::ElementsAre(0, 0, 0, 0, 64, 64, 64, 64));

@@ -56,7 +56,7 @@ double busiest_unit_time(const TileOption& option, const Schedule& schedule, int
 
 /// From the cache into shared memory.
 double fetched_bytes(const Schedule& schedule, const Product& p) {
-  const bool shares_reads = schedule.whole_tiles == 0 && schedule.jobs_in_tile > 0;
+  const bool shares_reads = schedule.whole_tiles == 0 && schedule.is_interleaved;
   const int tiles_in_side = shares_reads ? 2 : 1;
   return bytes_of(p.c.rows * ceil_div(p.c.cols, tiles_in_side * schedule.tile.cols) +
                       p.c.cols * ceil_div(p.c.rows, tiles_in_side * schedule.tile.rows),
@@ -94,6 +94,7 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
   const int across = ceil_of(product.c.cols, tile.cols);
   if (std::int64_t{down} * across > std::numeric_limits<int>::max() / 2) return {};
   const int tiles = down * across;
+  if (option.takes_one_piece && tiles > workers) return {};
   const double square =
       std::sqrt(static_cast<double>(workers) / resources.dies * tile.cols / tile.rows);
   const Schedule whole{
@@ -112,7 +113,8 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
     if (stream_k_jobs <= last_round || stream_k_jobs > std::int64_t{last_round} * whole.slices)
       return;
     split.share(last_round, stream_k_jobs, resources.scratch);
-    if (option.shares_reads && split.is_in_step()) split.interleave();
+    if (option.takes_one_piece && !split.is_in_step()) return;
+    split.is_interleaved = option.shares_reads && split.is_in_step();
     split.workers = std::min(workers, split.jobs());
     const std::int64_t slot_bytes = size_of(sum_type(product.type)) * tile.rows * tile.cols;
     if (split.slots() * slot_bytes <= resources.scratch_bytes) schedules.push_back(split);

@@ -38,6 +38,7 @@ struct TileOption {
   double accumulating_time = 0;  ///< on top of that, if they are added to C
   double once_time = 0;          ///< to start the grid, and to store what no later piece hides
   bool shares_reads = false;     ///< with neighbouring blocks that want the same at the same time
+  bool takes_one_piece = false;  ///< a worker cannot go on to a second
 };
 
 /// The schedule that leaves K whole, and those that split it.

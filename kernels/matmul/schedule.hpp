@@ -48,7 +48,8 @@ struct Schedule {
   Divisor by_shared_tiles{1};
   void* partial_sums = nullptr;  ///< `slots()` row-major tiles
   Divisor dies{1};
-  int jobs_in_tile = 0;  ///< of the shared tiles if those are interleaved, and else 0
+  /// Jobs that need the same slices are neighbours in `job_for_shared_reads`. They must be in step.
+  bool is_interleaved = false;
 
   /// Deals the last `tiles` out to `count` jobs, which is more than they are, and no more than
   /// their slices.
@@ -66,9 +67,6 @@ struct Schedule {
     return stream_k_jobs == 0 || stream_k_jobs % shared_tiles() == 0;
   }
 
-  /// Makes such jobs neighbours in `job_at`. There must be some.
-  constexpr void interleave() { jobs_in_tile = stream_k_jobs / shared_tiles(); }
-
   [[nodiscard]] HOST_DEVICE constexpr int jobs() const { return whole_tiles + stream_k_jobs; }
   [[nodiscard]] HOST_DEVICE constexpr int shared_tiles() const {
     return order.tiles() - whole_tiles;
@@ -79,16 +77,17 @@ struct Schedule {
 
   /// The dies get the blocks in turn. So that the tiles which share a die's cache are neighbours,
   /// each die gets one run of the whole tiles.
-  [[nodiscard]] HOST_DEVICE constexpr int job_of(int block) const {
+  [[nodiscard]] HOST_DEVICE constexpr int job_for_dies(int block) const {
     if (block >= whole_tiles) return block;
     const int die = block % dies;
     return die * (whole_tiles / dies) + min_of(die, whole_tiles % dies) + block / dies;
   }
 
-  /// Another order of the jobs, for a GPU whose neighbouring blocks share their reads.
-  [[nodiscard]] HOST_DEVICE constexpr int job_at(int place) const {
-    if (place < whole_tiles || jobs_in_tile == 0) return place;
+  /// The order for a GPU whose neighbouring blocks share their reads.
+  [[nodiscard]] HOST_DEVICE constexpr int job_for_shared_reads(int place) const {
+    if (place < whole_tiles || !is_interleaved) return place;
     const int rest = place - whole_tiles;
+    const int jobs_in_tile = stream_k_jobs / by_shared_tiles;
     return whole_tiles + rest % by_shared_tiles * jobs_in_tile + rest / by_shared_tiles;
   }
 

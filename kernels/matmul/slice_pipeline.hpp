@@ -82,7 +82,7 @@ template <typename Shape>
 __device__ __forceinline__ void do_job(const Product& product, const Schedule& schedule,
                                        typename Shape::Stage* stages) {
   const auto block = static_cast<int>(blockIdx.x);
-  const int job = may_have_dies ? schedule.job_of(block) : block;
+  const int job = may_have_dies ? schedule.job_for_dies(block) : block;
 #pragma unroll 1
   for (int index = 0; index < Schedule::most_pieces; ++index) {
     const Piece piece = schedule.piece(unhoisted_uniform(job), index);

@@ -65,9 +65,11 @@ std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
   const bool is_f64 = type == ElementType::f64;
   std::vector<TileOption> options;
   for (std::size_t i = 0; i < hopper_tiles.size(); ++i) {
-    const auto& [lines, blocks, is_transposed] = hopper_tiles.at(i);
+    const auto& [lines, blocks, layers, is_transposed] = hopper_tiles.at(i);
     // Each block's share of a multicast is whole patterns of 8 lines.
     if (lines[0] > most_hopper_lines(is_f64, lines[1]) || lines[1] / blocks[0] % 8 != 0) continue;
+    // Each layer adds up the sums of as many warps, which have 16 lines each.
+    if (layers > 1 && (!may_have_layers(is_f64, lines[1]) || lines[0] / 16 % layers != 0)) continue;
     const int down = is_transposed ? 1 : 0;
     // One warpgroup alone leaves gaps. In `f64` a second fills them, and hands its sums over.
     const double gaps = lines[0] > 64 ? 1 : is_f64 ? 1.03 : 1.16;
@@ -78,18 +80,20 @@ std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
     // In `f64`, the reads of a narrow tile's operands take power from its multiplications.
     const double reading = is_f64 ? 6.0 / lines[1] - 6.0 / 128 : 0;
     const double store = store_time(lines[0], lines[1], type);
-    const int units = blocks[0] * blocks[1];
+    const int units = hopper_tiles.at(i).cluster_blocks();
+    const double sending = layers > 1 ? 300 + 12 * store * (layers - 1) / layers : 0;
     options.push_back({.tile = {static_cast<int>(i), lines[down] * blocks[down],
-                                lines[1 - down] * blocks[1 - down], line_depth(type)},
+                                lines[1 - down] * blocks[1 - down], layers * line_depth(type)},
                        .units = units,
                        .slice_time = slice_time * (1 + reading),
                        .lone_slice_time = slice_time * (1 + reading),
                        .piece_time = 830 + store * (handing + (is_transposed ? 1.6 : 1.3)),
                        // Only in a transposed tile do neighbouring lanes add to neighbours in C.
                        .accumulating_time = is_f64 && !is_transposed ? 12 * store : 0,
-                       .once_time = store + (units > 1 ? 300 : 0),
+                       .once_time = store + sending + (units > 1 ? 300 : 0),
                        // Neighbouring blocks get neighbouring units, but clusters are spread out.
-                       .shares_reads = units == 1});
+                       .shares_reads = units == 1,
+                       .takes_one_piece = layers > 1});
   }
   return options;
 }

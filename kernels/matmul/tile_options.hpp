@@ -62,7 +62,10 @@ constexpr std::size_t mma_tile_count(bool is_f64) { return mma_tiles.size() - (i
 struct HopperTile {
   int lines[2];
   int blocks[2];
+  int layers;          ///< of such blocks in a cluster, which each take a part of every slice
   bool is_transposed;  ///< the first operand is B
+
+  [[nodiscard]] constexpr int cluster_blocks() const { return blocks[0] * blocks[1] * layers; }
 };
 
 /// Each width is a kernel of its own.
@@ -75,15 +78,20 @@ constexpr int most_hopper_lines(bool is_f64, int width) {
   return width <= 144 ? 192 : 128;
 }
 
+/// The sums that layers send each other have to fit in shared memory.
+constexpr bool may_have_layers(bool is_f64, int width) { return width <= (is_f64 ? 64 : 128); }
+
 inline constexpr auto hopper_tiles = [] {
-  constexpr int clusters[][2]{{1, 1}, {2, 1}, {1, 2}, {2, 2}, {4, 1}, {1, 4}, {4, 2}, {2, 4}};
+  constexpr int clusters[][3]{{1, 1, 1}, {2, 1, 1}, {1, 2, 1}, {2, 2, 1}, {4, 1, 1}, {1, 4, 1},
+                              {4, 2, 1}, {2, 4, 1}, {1, 1, 2}, {1, 1, 4}, {1, 1, 8}, {2, 1, 2},
+                              {1, 2, 2}, {2, 1, 4}, {1, 2, 4}, {2, 2, 2}};
   std::array<HopperTile, hopper_widths.size() * 2 * 3 * std::size(clusters)> tiles{};
   auto* next = tiles.data();
   for (const int width : hopper_widths) {
     for (const bool is_transposed : {false, true}) {
       for (const int lines : {64, 128, 192}) {
-        for (const auto& [down, across] : clusters)
-          *next++ = {{lines, width}, {down, across}, is_transposed};
+        for (const auto& [down, across, layers] : clusters)
+          *next++ = {{lines, width}, {down, across}, layers, is_transposed};
       }
     }
   }

@@ -13,7 +13,8 @@ namespace {
 
 class SpecialTiles : public Contract {
  protected:
-  /// Each worker gets a whole tile and then a share of the rest. The second step adds to C.
+  /// Each worker gets a whole tile and then a share of the rest. If it takes only one piece, that
+  /// is one or the other. The second step adds to C.
   void expect_right(const kernels::ScheduledKernel& kernel, ElementType type,
                     const kernels::TileOption& option) {
     const kernels::Tile& tile = option.tile;
@@ -22,13 +23,14 @@ class SpecialTiles : public Contract {
                       dice_.roll(3 * tile.cols + 1, 4L * tile.cols), 2 * depth};
     const ProductInputs inputs(type, shape.k, 9, depth);
     ProductBlocks blocks(device(), plan_alone(shape, type, depth), inputs);
-    const Buffer<std::byte> scratch(device(), 4 * size_of(sum_type(type)) * tile.rows * tile.cols);
+    const Buffer<std::byte> scratch(device(), 5 * size_of(sum_type(type)) * tile.rows * tile.cols);
     device().queue().fill(scratch.data(), std::byte{0xff}, scratch.span().size);
     kernels::Schedule schedule{.tile = tile,
                                .order = {2, 4, 2},
                                .slices = narrow<int>(ceil_div(depth, tile.slice_depth)),
                                .workers = 3};
-    schedule.share(2, 3, scratch.data());
+    schedule.share(2, option.takes_one_piece ? 4 : 3, scratch.data());
+    if (option.takes_one_piece) schedule.workers = schedule.jobs();
     blocks.poison();
     for (const int step : {0, 1}) {
       kernel.multiply(blocks.product_of(blocks.results().front(), step), schedule,

@@ -51,12 +51,16 @@ Launch describe(const Product& p, const Schedule& schedule) {
                 .accumulate = p.accumulate,
                 .schedule = schedule,
                 .blocks = {p.c, schedule.stream_k_jobs == 0 ? p.c : partial_sums}};
-  launch.cluster_bits = std::countr_zero(static_cast<unsigned>(tile.blocks[0] * tile.blocks[1]));
+  launch.cluster_bits = std::countr_zero(static_cast<unsigned>(tile.cluster_blocks()));
+  launch.layer_bits = std::countr_zero(static_cast<unsigned>(tile.blocks[0] * tile.blocks[1]));
+  launch.inbox_bytes = tile.lines[0] / tile.layers * (tile.layers - 1) * tile.lines[1] *
+                       static_cast<int>(size_of(sum_type(p.type)));
   launch.stage_bytes = (tile.lines[0] + tile.lines[1]) * line_bytes;
   // Unlike `wgmma`, the instruction for `f64` holds its warp up, so it needs two warpgroups.
   launch.turn_bits = p.type == ElementType::f64 && tile.lines[0] == 64 ? 1 : 0;
-  launch.stages =
-      stages_within(most_shared_bytes - int{sizeof(Ring)} - Warp::room_bytes(launch), launch);
+  launch.stages = stages_within(
+      most_shared_bytes - int{sizeof(Ring)} - launch.inbox_bytes - Warp::room_bytes(launch),
+      launch);
   return launch;
 }
 

@@ -1,8 +1,10 @@
 // A consumer's warp for f64, which wgmma lacks. It computes its share of a tile with mma.
 #pragma once
 
+#include "kernels/matmul/hopper/layers.hpp"
 #include "kernels/matmul/hopper/target.hpp"
 #include "kernels/matmul/hopper/turns.hpp"
+#include "kernels/matmul/tile_options.hpp"
 
 namespace clusterbench::kernels::hopper {
 
@@ -14,6 +16,7 @@ class DoubleWarp {
   __device__ DoubleWarp(Ring& ring, const Launch& launch, const Maps& /*maps*/, int warp)
       : turns_(ring, launch, warp),
         consumer_(ring, launch, turns_.own(), launch.turns()),
+        ring_(ring),
         launch_(launch),
         first_row_(turns_.place() / warps_across * row_parts * 16),
         first_col_(turns_.place() % warps_across * col_parts * 8) {}
@@ -39,8 +42,11 @@ class DoubleWarp {
       target.prefetch<double>(launch_, 16 * row_parts, 8 * col_parts);
     }
     if (slices > 0) consumer_.give_back();
-    turns_.add_up<sizeof(Sums) / sizeof(double)>(&sums[0][0][0]);
-    if (turns_.own() == 0) {
+    constexpr int count = sizeof(Sums) / sizeof(double);
+    turns_.add_up<count>(&sums[0][0][0]);
+    if (turns_.own() == 0 &&
+        (!may_have_layers(true, Cols) ||
+         add_up_layers<count>(ring_, launch_, turns_.place(), &sums[0][0][0]))) {
 #pragma unroll
       for (int i = 0; i < row_parts; ++i)
         target.store<col_parts>(launch_, &sums[i][0][0], 16 * i, 0);
@@ -120,6 +126,7 @@ class DoubleWarp {
 
   Turns turns_;
   Consumer consumer_;
+  Ring& ring_;
   const Launch& launch_;
   int first_row_;
   int first_col_;

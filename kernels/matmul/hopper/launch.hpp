@@ -24,9 +24,9 @@ __device__ T uniform(T value) {
   return __shfl_sync(~0U, value, 0);
 }
 
-/// One operand, as a block sees it. A cluster is a grid of blocks. Along one side they have
-/// different lines of an operand. Along the other they have the same lines, of which each fetches
-/// one box for all.
+/// One operand, as a block sees it. A layer of a cluster is a grid of blocks. Along one side they
+/// have different lines of an operand. Along the other they have the same lines, of which each
+/// fetches one box for all.
 struct Side {
   int extent;         ///< the operand's lines
   int padded_extent;  ///< to whole patterns of shared memory
@@ -58,6 +58,8 @@ struct Maps {
 struct Launch {
   Side sides[2];
   int cluster_bits;  ///< a cluster has this power of two blocks
+  int layer_bits;    ///< and each of its layers this power
+  int inbox_bytes;   ///< for the sums of the other layers
   int stage_bytes;   ///< a slice of the first operand, and then one of the second
   int stages;        ///< a multiple of the turns, so that each stage belongs to one
   int turn_bits;     ///< 1 if two warpgroups take the slices in turns, and else 0
@@ -68,9 +70,15 @@ struct Launch {
 
   [[nodiscard]] HOST_DEVICE bool is_a(int operand) const { return (operand == 0) != is_transposed; }
   [[nodiscard]] HOST_DEVICE int cluster_blocks() const { return 1 << cluster_bits; }
+  [[nodiscard]] HOST_DEVICE int layer_blocks() const { return 1 << layer_bits; }
+  [[nodiscard]] HOST_DEVICE int layers() const { return cluster_blocks() >> layer_bits; }
   [[nodiscard]] HOST_DEVICE int turns() const { return 1 << turn_bits; }
   [[nodiscard]] HOST_DEVICE int warps_in_turn() const { return sides[0].lines / warp_lines; }
   [[nodiscard]] HOST_DEVICE int consumer_warps() const { return turns() * warps_in_turn(); }
+
+  [[nodiscard]] __device__ int own_layer() const {
+    return (static_cast<int>(blockIdx.x) & (cluster_blocks() - 1)) >> layer_bits;
+  }
 
   /// This block's first line of an operand.
   [[nodiscard]] __device__ int first_line(int operand, const Piece& piece) const {

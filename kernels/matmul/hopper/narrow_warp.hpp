@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/matmul/hopper/epilogue.hpp"
+#include "kernels/matmul/hopper/layers.hpp"
 #include "kernels/matmul/tile_options.hpp"
 
 namespace clusterbench::kernels::hopper {
@@ -21,6 +22,7 @@ class NarrowWarp {
   __device__ NarrowWarp(Ring& ring, const Launch& launch, const Maps& maps, int warp)
       : consumer_(ring, launch),
         epilogue_(ring.room<Outbox<outbox_boxes>>(launch)[warp], launch, maps),
+        ring_(ring),
         launch_(launch),
         first_line_(warp * warp_lines),
         a_start_(uniform_start(consumer_.stage(0).first + warp / 4 * 64 * line_bytes)),
@@ -60,6 +62,10 @@ class NarrowWarp {
     consumer_.give_back();
 #pragma unroll
     for (int i = 0; i < Cols / 2; ++i) ptx::settle(sums[i]);
+    if constexpr (may_have_layers(false, Cols)) {
+      if (!add_up_layers<Cols / 2>(ring_, launch_, first_line_ / warp_lines, sums))
+        target_.width = 0;
+    }
 
 #pragma unroll
     for (int box = 0; box < boxes - held_boxes; ++box)
@@ -127,6 +133,7 @@ class NarrowWarp {
 
   Consumer consumer_;
   Epilogue<Sum<T>, outbox_boxes> epilogue_;
+  Ring& ring_;
   const Launch& launch_;
   int first_line_;  ///< of the first operand, among those of the block
   // In a descriptor's units, so that a slice needs only two sums to find its operands.

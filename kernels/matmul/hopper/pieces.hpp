@@ -10,7 +10,7 @@ class Pieces {
   __device__ explicit Pieces(const Launch& launch)
       : schedule_(launch.schedule),
         place_(static_cast<int>(blockIdx.x) >> launch.cluster_bits),
-        piece_(schedule_.piece(schedule_.job_at(place_), 0)) {}
+        piece_(schedule_.piece(schedule_.job_for_shared_reads(place_), 0)) {}
 
   [[nodiscard]] __device__ bool any_left() const { return piece_.slices > 0; }
   [[nodiscard]] __device__ const Piece& current() const { return piece_; }
@@ -23,7 +23,7 @@ class Pieces {
       ++index_;
     }
     const bool is_left = place_ < schedule_.jobs() && index_ < Schedule::most_pieces;
-    piece_ = is_left ? schedule_.piece(schedule_.job_at(place_), index_) : Piece{};
+    piece_ = is_left ? schedule_.piece(schedule_.job_for_shared_reads(place_), index_) : Piece{};
   }
 
  private:

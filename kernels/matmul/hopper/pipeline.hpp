@@ -10,28 +10,37 @@
 namespace clusterbench::kernels::hopper {
 
 inline constexpr int most_stages = 16;
+/// Half of the warps of a tile with 192 lines.
+inline constexpr int most_receiving_warps = 6;
 
-/// The stages follow it in memory, and after them comes the consumers' own room.
+/// The stages follow it in memory, and after them come the inbox and the consumers' own room.
 struct alignas(pattern_bytes) Ring {
   std::uint64_t filled[most_stages];
-  /// By the warps of all blocks, because a fetch writes to all.
+  /// By the warps of all blocks of the layer, because a fetch writes to all.
   std::uint64_t emptied[most_stages];
+  /// For each warp that gets the sums of other layers.
+  std::uint64_t received[most_receiving_warps];
 
   __device__ void make_barriers(const Launch& launch, bool for_filling) {
     const std::uint32_t first = ptx::shared_address(for_filling ? filled : emptied);
-    const int arrivals = for_filling ? 2 : launch.warps_in_turn() * launch.cluster_blocks();
+    const int arrivals = for_filling ? 2 : launch.warps_in_turn() * launch.layer_blocks();
 #pragma unroll
     for (int stage = 0; stage < most_stages; ++stage)
       ptx::make_barrier(first + 8 * stage, arrivals);
+    if (!for_filling || launch.layers() == 1) return;
+#pragma unroll
+    for (std::uint64_t& barrier : received) ptx::make_barrier(ptx::shared_address(&barrier), 1);
   }
 
   __device__ std::byte* stage(const Launch& launch, int index) {
     return reinterpret_cast<std::byte*>(this + 1) + index * launch.stage_bytes;
   }
 
+  __device__ std::byte* inbox(const Launch& launch) { return stage(launch, launch.stages); }
+
   template <typename T>
   __device__ T* room(const Launch& launch) {
-    return reinterpret_cast<T*>(stage(launch, launch.stages));
+    return reinterpret_cast<T*>(inbox(launch) + launch.inbox_bytes);
   }
 };
 
@@ -51,7 +60,8 @@ struct RingPosition {
 /// Fetches one operand.
 class Producer {
  public:
-  __device__ Producer(Ring& ring, const Launch& launch, const Maps& maps, int operand)
+  __device__ Producer(Ring& ring, const Launch& launch, const Maps& maps, int operand,
+                      int line_depth)
       : ring_(ring),
         launch_(launch),
         maps_(maps.operands[operand]),
@@ -60,7 +70,9 @@ class Producer {
         share_(launch.sides[1 - operand].place() * side_.box_lines),
         first_stage_(ptx::shared_address(ring.stage(launch, 0)) +
                      (operand * launch.sides[0].lines + share_) * line_bytes),
-        receivers_(side_.first_receivers << (side_.place() << side_.stride_bits)) {}
+        receivers_(side_.first_receivers << (side_.place() << side_.stride_bits)
+                                         << (launch.own_layer() << launch.layer_bits)),
+        first_depth_(launch.own_layer() * line_depth) {}
 
   /// Gets ready for `fetch`, and needs no barrier.
   __device__ void aim(const Piece& piece) {
@@ -80,7 +92,7 @@ class Producer {
       const int stage = await_empty_stage();
       const std::uint32_t filled = ptx::shared_address(&ring_.filled[stage]);
       const std::uint32_t to = first_stage_ + stage * launch_.stage_bytes;
-      const int depth = slice * launch_.schedule.tile.slice_depth;
+      const int depth = first_depth_ + slice * launch_.schedule.tile.slice_depth;
       ptx::arrive_expecting(filled, bytes_);
       if (!has_box_) continue;
       if (side_.box_lines == side_.lines) {
@@ -94,7 +106,7 @@ class Producer {
 
   /// A block must not end while another can still arrive at its barriers.
   __device__ void drain() {
-    if (launch_.cluster_blocks() == 1) return;
+    if (launch_.layer_blocks() == 1) return;
     for (int stage = 0; stage < launch_.stages; ++stage) await_empty_stage();
   }
 
@@ -114,6 +126,7 @@ class Producer {
   int share_;  ///< where this block's box starts among the lines that it shares
   std::uint32_t first_stage_;
   int receivers_;
+  int first_depth_;  ///< of this layer's part of a slice
   RingPosition next_;
   // Of the piece at hand.
   const CUtensorMap* map_ = nullptr;
@@ -162,11 +175,12 @@ class Consumer {
   }
 
  private:
-  /// Each block of the cluster is told by one lane. The other lanes get 0.
+  /// Each block of the layer is told by one lane. The other lanes get 0.
   __device__ static std::uint32_t own_emptied(Ring& ring, const Launch& launch) {
     const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
-    if (lane >= launch.cluster_blocks()) return 0;
-    return ptx::address_in_block(ptx::shared_address(ring.emptied), lane);
+    if (lane >= launch.layer_blocks()) return 0;
+    return ptx::address_in_block(ptx::shared_address(ring.emptied),
+                                 (launch.own_layer() << launch.layer_bits) + lane);
   }
 
   Ring& ring_;

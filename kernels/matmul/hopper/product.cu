@@ -53,7 +53,7 @@ __global__ void __launch_bounds__((producer_warps + most_lines<T, Cols> / warp_l
     arrive();
     if constexpr (moves_registers) ptx::lower_registers_to<24>();
     if (warp >= 2) return await_barriers();
-    Producer producer(ring, launch, maps, operand);
+    Producer producer(ring, launch, maps, operand, line_bytes / sizeof(T));
     Pieces pieces(launch);
     producer.aim(pieces.current());
     await_barriers();
@@ -83,7 +83,8 @@ __global__ void __launch_bounds__((producer_warps + most_lines<T, Cols> / warp_l
 template <typename T, int Cols>
 void multiply(const Product& product, const Schedule& schedule, hipStream_t stream) {
   const Launch launch = describe<Warp<T, Cols>>(product, schedule);
-  const int ring_bytes = int{sizeof(Ring)} + launch.stages * launch.stage_bytes;
+  const int ring_bytes =
+      int{sizeof(Ring)} + launch.stages * launch.stage_bytes + launch.inbox_bytes;
   constexpr auto kernel = product_kernel<T, Cols>;
   launch_early<kernel>({.blocks = schedule.workers * launch.cluster_blocks(),
                         .threads = (producer_warps + launch.consumer_warps()) * warp_lanes,

@@ -70,6 +70,34 @@ __device__ inline void arrive(std::uint32_t barrier) {
   asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+/// Stores 16 bytes in another block of the cluster, whose barrier counts them.
+template <typename S>
+__device__ void send(std::uint32_t to, const S* values, std::uint32_t barrier) {
+  if constexpr (sizeof(S) == 8) {
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [%0], {%2, %3}, [%1];" ::
+            "r"(to),
+        "r"(barrier), "d"(values[0]), "d"(values[1])
+        : "memory");
+  } else {
+    const auto bits = [&](int i) { return __builtin_bit_cast(int, values[i]); };
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%2, %3, %4, %5}, "
+        "[%1];" ::"r"(to),
+        "r"(barrier), "r"(bits(0)), "r"(bits(1)), "r"(bits(2)), "r"(bits(3))
+        : "memory");
+  }
+}
+
+/// As `await_phase` on a new barrier, but it also shows what other blocks have sent.
+__device__ inline void await_sent(std::uint32_t barrier) {
+  asm volatile(
+      "{ .reg .pred over; again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 over, "
+      "[%0], 0;"
+      "@!over bra again; }" ::"r"(barrier)
+      : "memory");
+}
+
 /// Waits until the phase of that parity is over. On a new barrier, parity 1 is.
 __device__ inline void await_phase(std::uint32_t barrier, int parity) {
   asm volatile(

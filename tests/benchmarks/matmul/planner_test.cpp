@@ -32,7 +32,7 @@ void expect_every_slice_once(const Schedule& schedule) {
   std::map<std::pair<int, int>, std::vector<Piece>> tiles;
   for (int place = 0; place < schedule.jobs(); ++place) {
     for (int index = 0; index < Schedule::most_pieces; ++index) {
-      const Piece piece = schedule.piece(schedule.job_at(place), index);
+      const Piece piece = schedule.piece(schedule.job_for_shared_reads(place), index);
       ASSERT_TRUE(index > 0 || piece.slices > 0);
       if (piece.slices > 0) tiles[{piece.row, piece.col}].push_back(piece);
     }
@@ -70,9 +70,9 @@ TEST(ProductSchedules, GiveEachDieOneRunOfTiles) {
     if (trial % 2 == 0) schedule.share(3, 7, nullptr);
     std::set<int> jobs;
     for (int block = 0; block < schedule.jobs(); ++block) {
-      jobs.insert(schedule.job_of(block));
+      jobs.insert(schedule.job_for_dies(block));
       if (block + dies >= schedule.whole_tiles) continue;
-      ASSERT_EQ(schedule.job_of(block + dies), schedule.job_of(block) + 1);
+      ASSERT_EQ(schedule.job_for_dies(block + dies), schedule.job_for_dies(block) + 1);
     }
     ASSERT_EQ(std::ssize(jobs), schedule.jobs());
     ASSERT_EQ(*jobs.rbegin(), schedule.jobs() - 1);
@@ -120,6 +120,7 @@ TEST(ProductSchedules, CoverEverySliceOnceWithinTheirResources) {
     const auto roll = [&](int high) { return static_cast<int>(dice.roll(1, high)); };
     TileOption option{{0, 16 * roll(8), 32 * roll(4), 16}, roll(2), roll(4)};
     option.shares_reads = round % 2 == 0;
+    option.takes_one_piece = round % 5 == 0;
     Product product = product_of(ElementType::f32, {roll(1500), roll(1500), roll(1 << roll(30))});
     product.spare_units = roll(9) - 1;
     const Resources resources{roll(140), 0, nullptr, roll(16 << 20)};
@@ -131,6 +132,8 @@ TEST(ProductSchedules, CoverEverySliceOnceWithinTheirResources) {
                   schedule.workers <= schedule.jobs());
       ASSERT_LE(schedule.workers * option.units,
                 std::max(resources.units - product.spare_units, option.units) * option.resident);
+      ASSERT_TRUE(!option.takes_one_piece ||
+                  (schedule.workers == schedule.jobs() && schedule.is_in_step()));
       splits += schedule.stream_k_jobs > 0 ? 1 : 0;
     }
   }
@@ -154,7 +157,7 @@ TEST(ProductSchedules, GiveTheSameSlicesToNeighboursThatShareTheirReads) {
     std::vector<int> firsts;
     firsts.reserve(static_cast<std::size_t>(halves.jobs()));
     for (int place = 0; place < halves.jobs(); ++place)
-      firsts.push_back(halves.piece(halves.job_at(place), 0).first_slice);
+      firsts.push_back(halves.piece(halves.job_for_shared_reads(place), 0).first_slice);
     return firsts;
   };
   EXPECT_THAT(first_slices(true), testing::ElementsAre(0, 0, 0, 0, 64, 64, 64, 64));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <set>
 
 namespace clusterbench::kernels {
 namespace {
@@ -109,9 +110,9 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
   const int last_round = tiles % workers;
   if (last_round == 0) return schedules;
   const auto share_among = [&](int stream_k_jobs) {
-    Schedule split = whole;
     if (stream_k_jobs <= last_round || stream_k_jobs > std::int64_t{last_round} * whole.slices)
       return;
+    Schedule split = whole;
     split.share(last_round, stream_k_jobs, resources.scratch);
     if (option.takes_one_piece && !split.is_in_step()) return;
     split.is_interleaved = option.shares_reads && split.is_in_step();
@@ -119,12 +120,12 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
     const std::int64_t slot_bytes = size_of(sum_type(product.type)) * tile.rows * tile.cols;
     if (split.slots() * slot_bytes <= resources.scratch_bytes) schedules.push_back(split);
   };
+  std::set<int> counts;
   for (int parts = 2; parts * last_round < workers; parts += 1 + parts / 4)
-    share_among(parts * last_round);
-  for (int stream_k_jobs = places; stream_k_jobs <= workers; stream_k_jobs += places) {
-    share_among(stream_k_jobs);
-    if (stream_k_jobs % last_round != 0) share_among(stream_k_jobs / last_round * last_round);
-  }
+    counts.insert(parts * last_round);
+  for (int count = places; count <= workers; count += places)
+    counts.insert({count, count / last_round * last_round});
+  std::ranges::for_each(counts, share_among);
   return schedules;
 }
 

@@ -56,17 +56,16 @@ struct Stretch {
       : begin(cuts[blockIdx.x]),
         end(cuts[blockIdx.x + 1]),
         first(begin.entry == end.entry ? begin.entry : begin.entry / run_length * run_length),
-        entries(static_cast<int>(end.entry - first)),
-        runs((entries + run_length - 1) / run_length) {}
+        entries(static_cast<unsigned>(end.entry - first)) {}
 
   Cut begin;
   Cut end;
   std::int64_t first;
-  int entries;
-  int runs;
+  unsigned entries;
 };
 
 /// Returns the number of windows.
+template <unsigned Stride>
 __device__ std::uint32_t write_codes(const UntypedCsr& matrix, const Stretch& tile,
                                      const Layout& layout) {
   __shared__ WindowSet set;
@@ -77,27 +76,29 @@ __device__ std::uint32_t write_codes(const UntypedCsr& matrix, const Stretch& ti
   constexpr int own_entries = runs_per_thread * run_length;
   std::uint32_t columns[own_entries]{};
   std::uint32_t slots[own_entries]{};
-  const auto run_of = [](int i) { return thread_in_block() + i / run_length * threads; };
+  const unsigned runs = Group<Stride>::count_for(tile.entries) * Stride;
+  const auto run_of = [](unsigned i) { return threadIdx.x + i / run_length * threads; };
 #pragma unroll
-  for (int i = 0; i < own_entries; ++i) {
-    if (run_of(i) >= tile.runs) continue;
-    const int entry = min_of(run_of(i) * run_length + i % run_length, tile.entries - 1);
+  for (unsigned i = 0; i < own_entries; ++i) {
+    if (run_of(i) >= runs) continue;
+    const unsigned entry =
+        min_of(Group<Stride>::entry_of(run_of(i), i % run_length), tile.entries - 1);
     columns[i] = static_cast<std::uint32_t>(matrix.columns[tile.first + entry]);
     slots[i] = set.add(columns[i], first_columns);
   }
   __syncthreads();
 
   const bool is_wide = set.count > most_windows;
-  const auto code_of = [&](int i) {
+  const auto code_of = [&](unsigned i) {
     return is_wide ? columns[i] & 0xffffU
                    : set.numbers[slots[i]] * std::uint32_t{window_columns} +
                          columns[i] % window_columns;
   };
 #pragma unroll
-  for (int i = 0; i < own_entries; i += 2) {
-    if (run_of(i) >= tile.runs) continue;
+  for (unsigned i = 0; i < own_entries; i += 2) {
+    if (run_of(i) >= runs) continue;
     const std::int64_t place = std::int64_t{blockIdx.x} * most_runs + run_of(i);
-    const int pair = i % run_length / 2;
+    const unsigned pair = i % run_length / 2;
     layout.codes[place].pairs[pair] = code_of(i) | code_of(i + 1) << 16;
     if (layout.high_codes != nullptr)
       layout.high_codes[place].pairs[pair] = columns[i] >> 16 | columns[i + 1] >> 16 << 16;
@@ -106,60 +107,68 @@ __device__ std::uint32_t write_codes(const UntypedCsr& matrix, const Stretch& ti
 }
 
 /// Returns the number of pieces.
+template <unsigned Stride>
 __device__ int write_breaks(const UntypedCsr& matrix, const Stretch& tile, const Layout& layout) {
-  __shared__ std::uint32_t ends[most_runs + 1];  // a bit for each entry that ends a piece
-  __shared__ std::uint32_t pieces_before[most_runs + 1];
-  const int thread = thread_in_block();
+  using Group = Group<Stride>;
+  constexpr unsigned most_groups = most_runs / Stride;
+  __shared__ typename Group::Ends ends[most_groups + 1];
+  __shared__ std::uint32_t pieces_before[most_groups + 1];
+  const unsigned groups = Group::count_for(tile.entries);
   const auto for_each_bound = [&](auto action) {
     const int rows = tile.end.row - tile.begin.row;
-    for (int i = thread; i <= rows + 1; i += threads) {
+    for (int i = thread_in_block(); i <= rows + 1; i += threads) {
       const std::int64_t entry = i == 0     ? tile.begin.entry
                                  : i > rows ? tile.end.entry
                                             : matrix.offsets[tile.begin.row + i];
-      action(i, static_cast<int>(entry - tile.first));
+      action(i, static_cast<unsigned>(entry - tile.first));
     }
   };
-  constexpr std::uint32_t last_bit = 1U << (run_length - 1);
-  for (int run = thread; run <= most_runs; run += threads) ends[run] = last_bit;
+  const auto count_of = [](auto bits) { return static_cast<std::uint32_t>(__popcll(bits)); };
+  for (unsigned group = threadIdx.x; group <= most_groups; group += threads)
+    ends[group] = Group::last_ends;
   __syncthreads();
-  for_each_bound([&](int, int entry) {
-    if (entry > 0) atomicOr(ends + (entry - 1) / run_length, 1U << (entry - 1) % run_length);
+  // Each run's last entry before a bound ends a piece.
+  for_each_bound([&](int, unsigned entry) {
+    if (const unsigned before = entry % Group::length; before > 0)
+      atomicOr(ends + entry / Group::length, Group::last_ends >> (Group::length - before));
   });
   __syncthreads();
-  if (thread == 0) {
+  if (threadIdx.x == 0) {
     std::uint32_t pieces = 0;
-    for (int run = 0; run <= tile.runs; pieces += static_cast<std::uint32_t>(__popc(ends[run++])))
-      pieces_before[run] = pieces;
+    for (unsigned group = 0; group <= groups; pieces += count_of(ends[group++]))
+      pieces_before[group] = pieces;
   }
   __syncthreads();
 
-  for (int run = thread; run < tile.runs; run += threads) {
-    layout.breaks[std::int64_t{blockIdx.x} * most_runs + run] =
-        static_cast<Breaks>(pieces_before[run] * last_bit + ends[run] % last_bit);
+  for (unsigned group = threadIdx.x; group < groups; group += threads) {
+    layout.breaks_of<Stride>(blockIdx.x)[group] = static_cast<typename Group::Breaks>(
+        std::uint64_t{pieces_before[group]} << Group::break_bits |
+        (ends[group] ^ Group::last_ends));
   }
-  for_each_bound([&](int i, int entry) {
-    const auto in_run =
-        static_cast<std::uint32_t>(__popc(ends[entry / run_length] % (1U << entry % run_length)));
-    layout.bounds_of(blockIdx.x, tile.begin.row)[i] =
-        static_cast<std::uint16_t>(pieces_before[entry / run_length] + in_run);
+  for_each_bound([&](int i, unsigned entry) {
+    const unsigned group = entry / Group::length;
+    layout.bounds_of(blockIdx.x, tile.begin.row)[i] = static_cast<std::uint16_t>(
+        pieces_before[group] + count_of(ends[group] % (1ULL << entry % Group::length)));
   });
-  return static_cast<int>(pieces_before[tile.runs]);
+  return static_cast<int>(pieces_before[groups]);
 }
 
+template <unsigned Stride>
 __global__ void __launch_bounds__(threads)
     describe_kernel(UntypedCsr matrix, const Cut* cuts, Layout layout) {
   const Stretch tile(cuts);
-  const std::uint32_t windows = write_codes(matrix, tile, layout);
-  const int pieces = write_breaks(matrix, tile, layout);
+  const std::uint32_t windows = write_codes<Stride>(matrix, tile, layout);
+  const int pieces = write_breaks<Stride>(matrix, tile, layout);
   if (threadIdx.x != 0) return;
   // Further lanes for a row cost instructions, so each gets about this many pieces.
   constexpr int lane_pieces = 8;
   const int rows = tile.end.row - tile.begin.row;
   int bits = 0;
-  while (bits < 5 && (rows + 1) * lane_pieces << bits < pieces) ++bits;
+  while (bits < 5 && (rows + 1) * lane_pieces << bits < pieces && (rows + 1) * 2 << bits <= threads)
+    ++bits;
   const auto small = [](auto count) { return static_cast<std::uint16_t>(count); };
-  layout.tiles[blockIdx.x] = {tile.first / run_length, tile.begin.row, pieces,     small(rows),
-                              small(tile.runs),        small(windows), small(bits)};
+  layout.tiles[blockIdx.x] = {tile.first,          tile.begin.row, pieces,     small(rows),
+                              small(tile.entries), small(windows), small(bits)};
 }
 
 }  // namespace
@@ -175,8 +184,10 @@ void cut_into_tiles(const CsrProduct& product, tiles::Cut* cuts, hipStream_t str
 
 void describe_tiles(const CsrProduct& product, const tiles::Cut* cuts, const tiles::Layout& layout,
                     hipStream_t stream) {
-  launch(tiles::describe_kernel, layout.count, tiles::threads, stream, UntypedCsr(product), cuts,
-         layout);
+  tiles::with_stride(layout.stride, [&](auto stride) {
+    launch(tiles::describe_kernel<stride>, layout.count, tiles::threads, stream,
+           UntypedCsr(product), cuts, layout);
+  });
 }
 
 }  // namespace clusterbench::kernels

@@ -2,15 +2,16 @@
 //
 // Think of one list that holds each row's entries and then a mark for its end: the merge path of
 // Merrill and Garland. A tile is about a fixed length of that list, so all have the same work,
-// however the entries are spread over the rows. A thread takes runs of four neighbouring entries,
-// and sums them in its registers. Where a run ends, or a row, it leaves the sum in shared memory as
-// a piece. The block then adds up the pieces of each row.
+// however the entries are spread over the rows. A thread takes runs of four entries, and sums them
+// in its registers. Where a run ends, or a row, it leaves the sum in shared memory as a piece. The
+// block then adds up the pieces of each row.
 //
 // A tile's columns mostly lie in a few windows of x. A byte for the window and one for the place in
 // it then stand for a column.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/data/arithmetic.hpp"
 
@@ -44,11 +45,11 @@ struct Cut {
 };
 
 struct Tile {
-  std::int64_t first_run;
+  std::int64_t first_entry;  ///< a multiple of `run_length`
   std::int32_t first_row;
   std::int32_t pieces;
   std::uint16_t rows;  ///< that end in it
-  std::uint16_t runs;
+  std::uint16_t entries;
   std::uint16_t windows;
   std::uint16_t lane_bits;  ///< for `sum_segments`
 
@@ -63,21 +64,60 @@ struct alignas(8) Codes {
   HOST_DEVICE std::uint32_t operator[](int i) const { return pairs[i / 2] >> i % 2 * 16 & 0xffffU; }
 };
 
-/// The number of a run's first piece, and below it a bit for each other entry that ends a piece.
-using Breaks = std::uint16_t;
+/// A run's entries lie this far apart in a matrix of long rows. Neighbouring threads then need the
+/// same lines of x. In short rows that would make too many pieces, so there they are neighbours.
+inline constexpr int long_stride = 16;
+
+constexpr int stride_for(std::int64_t rows, std::int64_t nnz) {
+  return nnz >= 36 * rows ? long_stride : 1;
+}
+
+/// Calls `action` with the stride as a constant.
+template <typename Action>
+void with_stride(int stride, Action action) {
+  if (stride == 1) return action(std::integral_constant<unsigned, 1>{});
+  action(std::integral_constant<unsigned, long_stride>{});
+}
+
+/// `Stride` neighbouring runs, which take their entries in turn. Their pieces are numbered in the
+/// order of the entries that end them, so those of a row stay together.
+template <unsigned Stride>
+struct Group {
+  static constexpr unsigned length = Stride * run_length;
+  /// A bit for each entry that ends a piece.
+  using Ends = std::conditional_t<Stride == 1, std::uint32_t, unsigned long long>;
+  /// The number of the first piece, and below it the ends of all but each run's last entry.
+  using Breaks = std::conditional_t<Stride == 1, std::uint16_t, Ends>;
+  static constexpr unsigned break_bits = length - Stride;
+  static constexpr Ends last_ends = ((Ends{1} << Stride) - 1) << break_bits;
+
+  HOST_DEVICE static constexpr unsigned count_for(unsigned entries) {
+    return (entries + length - 1) / length;
+  }
+
+  HOST_DEVICE static constexpr unsigned entry_of(unsigned run, unsigned i) {
+    return run / Stride * length + run % Stride + i * Stride;
+  }
+};
 
 struct Layout {
   std::int64_t count = 0;
+  int stride = 1;
   int most_pieces = 0;  ///< in one tile
   Tile* tiles = nullptr;
   /// The first column of each, with room for `most_windows` a tile.
   std::uint32_t* windows = nullptr;
   // These have room for `most_runs` a tile.
-  Codes* codes = nullptr;       ///< in a wide tile, the lower halves of the columns
-  Codes* high_codes = nullptr;  ///< and their upper halves, if any tile is wide
-  Breaks* breaks = nullptr;
+  Codes* codes = nullptr;           ///< in a wide tile, the lower halves of the columns
+  Codes* high_codes = nullptr;      ///< and their upper halves, if any tile is wide
+  std::uint16_t* breaks = nullptr;  ///< see `breaks_of`
   /// The first piece of each of a tile's rows, then that of its carry, and then the end.
   std::uint16_t* bounds = nullptr;
+
+  template <unsigned Stride>
+  [[nodiscard]] HOST_DEVICE auto* breaks_of(std::int64_t tile) const {
+    return reinterpret_cast<typename Group<Stride>::Breaks*>(breaks + tile * most_runs);
+  }
 
   [[nodiscard]] HOST_DEVICE std::uint16_t* bounds_of(std::int64_t tile,
                                                      std::int64_t first_row) const {

@@ -70,10 +70,11 @@ PreparedCall prepare_tiles(const KernelTarget& target, const CsrProduct& product
   Queue& queue = target.device.queue();
   const std::int64_t count = tiles::count_for(product.rows, product.nnz);
   tiles::Layout layout{.count = count,
+                       .stride = tiles::stride_for(product.rows, product.nnz),
                        .tiles = memory.allocate<tiles::Tile>(count),
                        .windows = memory.allocate<std::uint32_t>(count * tiles::most_windows),
                        .codes = memory.allocate<tiles::Codes>(count * tiles::most_runs),
-                       .breaks = memory.allocate<tiles::Breaks>(count * tiles::most_runs),
+                       .breaks = memory.allocate<std::uint16_t>(count * tiles::most_runs),
                        .bounds = memory.allocate<std::uint16_t>(product.rows + 2 * count)};
   const Buffer<tiles::Cut> cuts(target.device, count + 1);
   queue_now(target, kernels::cut_into_tiles, product, cuts.data());

@@ -13,7 +13,7 @@ void multiply_csr_naive(const CsrProduct& product, hipStream_t stream);
 
 /// The analysis for the product by tiles. There is a cut for each tile and for the end. Given
 /// those, the arrays of the layout are filled.
-void cut_into_tiles(const CsrProduct& product, tiles::Cut* cuts, hipStream_t stream);
+void cut_into_tiles(const CsrProduct& product, int length, tiles::Cut* cuts, hipStream_t stream);
 void describe_tiles(const CsrProduct& product, const tiles::Cut* cuts, const tiles::Layout& layout,
                     hipStream_t stream);
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/environment.hpp"
 #include "support/helpers.hpp"
 
 namespace clusterbench::test {
@@ -22,6 +23,11 @@ struct Target {
     return out << target.name;
   }
 };
+
+/// tests/sanitize names its tool. All make a launch slow, and racecheck follows only about 10^9
+/// multiplications a second.
+inline bool is_sanitized() { return process_environment("TEST_SANITIZER").has_value(); }
+inline bool is_under_racecheck() { return process_environment("TEST_SANITIZER") == "racecheck"; }
 
 /// Each test program defines its own.
 std::vector<Target> targets();

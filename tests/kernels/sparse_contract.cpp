@@ -41,6 +41,8 @@ class Sparse : public Contract {
     const Array<Complex> wanted = plain_product(options, *problem.a, problem.x, problem.y);
     for (const SparseKernel kernel : kernels()) {
       if (kernel == SparseKernel::vendor && options.index == IndexType::mixed) continue;
+      // It gives a row to one thread.
+      if (kernel == SparseKernel::naive && std::ranges::max(lengths) > 1'000'000) continue;
       EXPECT_TRUE(answer_to(problem, kernel).values == wanted)
           << name_of(kernel) << ", " << name_of(options.type) << ", " << name_of(options.index)
           << ", " << lengths.size() << " rows, " << problem.a->nnz() << " entries";
@@ -174,14 +176,42 @@ TEST_P(Sparse, MultipliesRowsThatSpanManyTilesAndTilesOfEmptyRows) {
 }
 
 TEST_P(Sparse, MultipliesRowsThatEndAtTheEdgesOfTiles) {
-  for (const std::int64_t length :
-       {tiles::length - tiles::slack - 1, tiles::length - tiles::slack, tiles::length - 1,
-        tiles::length, tiles::length + 1, tiles::most_entries}) {
-    expect_multiplies({length, length, 0, length}, {});
+  constexpr int least = tiles::least_length;
+  constexpr int slack = tiles::slack_for(least);
+  for (const std::int64_t length : {least - slack - 1, least - slack, least - 1, least, least + 1,
+                                    least + slack, least + slack + 1, tiles::most_entries}) {
+    std::vector lengths{length, length, 0L, length};
+    expect_multiplies(lengths, {});
+    // With these empty rows, the matrix is one of short rows.
+    lengths.resize(400);
+    expect_multiplies(lengths, {});
   }
-  for (const std::int64_t length : {1, 7, 27, 32, 33, 70}) {
+  for (const std::int64_t length : {1, 7, 27, 32, 33, 47, 64, 70}) {
     expect_multiplies(std::vector(static_cast<std::size_t>(5000 / length), length), {});
   }
+}
+
+TEST_P(Sparse, MultipliesShortRowsAmongLongOnes) {
+  for (const ScalarType type : scalar_types) {
+    std::vector<std::int64_t> lengths(120);
+    for (std::int64_t& length : lengths) length = dice_.roll(0, dice_.roll(0, 2) == 0 ? 400 : 17);
+    const SparseProblem problem = expect_multiplies(lengths, 100'000, {.type = type});
+    EXPECT_EQ(tiles::stride_for(problem.a->rows(), problem.a->nnz()), tiles::long_stride);
+  }
+}
+
+TEST(SparseTiles, FillTheirLastWaveWithinTheirRoom) {
+  Dice dice(12);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::int64_t rows = dice.roll(1, 1L << dice.roll(1, 30));
+    const std::int64_t nnz = dice.roll(0, 1L << dice.roll(1, 34));
+    const std::int64_t at_once = dice.roll(1, 2000);
+    const int length = tiles::length_for(rows, nnz, at_once);
+    ASSERT_THAT(length, AllOf(testing::Ge(tiles::least_length), testing::Le(tiles::most_length)));
+    ASSERT_EQ(ceil_div(tiles::count_for(rows, nnz, length), at_once),
+              ceil_div(tiles::count_for(rows, nnz, tiles::most_length), at_once));
+  }
+  EXPECT_EQ(tiles::count_for(0, 1'400'000, tiles::length_for(0, 1'400'000, 660)), 2 * 660);
 }
 
 TEST_P(Sparse, NarrowsTheColumnsOfTilesThatHaveFewWindows) {
@@ -198,15 +228,17 @@ TEST_P(Sparse, NarrowsTheColumnsOfTilesThatHaveFewWindows) {
 }
 
 TEST_P(Sparse, ANaNStaysInItsRow) {
-  SparseProblem problem = expect_multiplies(std::vector<std::int64_t>(900, 5), 900, {});
-  for (std::int64_t row = 1; row < 900; row += 2) {
-    const Range entries = problem.a->row(row);
-    problem.a->real[entries.begin] = problem.a->real[entries.end - 1] = std::nan("");
-  }
-  for (const SparseKernel kernel : kernels()) {
-    const Array<Complex> y = answer_to(problem, kernel).values;
-    for (std::int64_t row = 0; row < 900; ++row)
-      ASSERT_EQ(std::isnan(y[row].real()), row % 2 == 1) << name_of(kernel);
+  for (const std::int64_t length : {5, 41}) {
+    SparseProblem problem = expect_multiplies(std::vector(300, length), 900, {});
+    for (std::int64_t row = 1; row < 300; row += 2) {
+      const Range entries = problem.a->row(row);
+      problem.a->real[entries.begin] = problem.a->real[entries.end - 1] = std::nan("");
+    }
+    for (const SparseKernel kernel : kernels()) {
+      const Array<Complex> y = answer_to(problem, kernel).values;
+      for (std::int64_t row = 0; row < 300; ++row)
+        ASSERT_EQ(std::isnan(y[row].real()), row % 2 == 1) << name_of(kernel);
+    }
   }
 }
 
@@ -311,6 +343,7 @@ TEST_P(Sparse, EveryCheckRefusesAWrongAnswer) {
 
 TEST_P(Sparse, ABadlyScaledMatrixPassesOrIsRefusedButIsNeverWrong) {
   if (engine() == Engine::shim) GTEST_SKIP() << "the libraries do not run under the shim";
+  if (is_sanitized()) GTEST_SKIP() << "too many launches for a sanitizer";
   std::map<std::string_view, int> passes;
   for (int round = 0; round < 60; ++round) {
     for (const Routine& routine : sparse_routines()) {

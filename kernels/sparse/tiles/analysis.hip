@@ -8,7 +8,7 @@ namespace {
 
 using namespace kernels;
 
-__global__ void cut_kernel(UntypedCsr matrix, Cut* cuts, std::int64_t count) {
+__global__ void cut_kernel(UntypedCsr matrix, int length, Cut* cuts, std::int64_t count) {
   const std::int64_t tile = thread_in_grid();
   if (tile > count) return;
   const std::int64_t place = tile * length;
@@ -16,7 +16,7 @@ __global__ void cut_kernel(UntypedCsr matrix, Cut* cuts, std::int64_t count) {
       0, tile == 0 ? 0 : matrix.rows,
       [&](std::int64_t i) { return matrix.offsets[i + 1] + (i + 1) / rows_per_entry > place; });
   const std::int64_t entry = place - row / rows_per_entry;
-  const bool splits_row = row < matrix.rows && entry - matrix.offsets[row] > slack;
+  const bool splits_row = row < matrix.rows && entry - matrix.offsets[row] > slack_for(length);
   cuts[tile] = {splits_row ? entry : matrix.offsets[row], static_cast<std::int32_t>(row),
                 splits_row ? 1 : 0};
 }
@@ -176,10 +176,10 @@ __global__ void __launch_bounds__(threads)
 
 namespace clusterbench::kernels {
 
-void cut_into_tiles(const CsrProduct& product, tiles::Cut* cuts, hipStream_t stream) {
-  const std::int64_t count = tiles::count_for(product.rows, product.nnz);
+void cut_into_tiles(const CsrProduct& product, int length, tiles::Cut* cuts, hipStream_t stream) {
+  const std::int64_t count = tiles::count_for(product.rows, product.nnz, length);
   launch(tiles::cut_kernel, ceil_div(count + 1, tiles::threads), tiles::threads, stream,
-         UntypedCsr(product), cuts, count);
+         UntypedCsr(product), length, cuts, count);
 }
 
 void describe_tiles(const CsrProduct& product, const tiles::Cut* cuts, const tiles::Layout& layout,

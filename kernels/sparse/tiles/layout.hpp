@@ -26,15 +26,32 @@ inline constexpr int most_entries = most_runs * run_length;
 inline constexpr int window_columns = 256;
 inline constexpr int most_windows = 256;
 
-/// A tile leaves a row to the next if it would have no more than this many of its entries.
-inline constexpr int slack = 128;
 /// This many ends of rows count as much as one entry.
 inline constexpr int rows_per_entry = 8;
-/// Of the list. It leaves room for the slack, and for starting at a whole run.
-inline constexpr int length = most_entries - slack - run_length;
 
-constexpr std::int64_t count_for(std::int64_t rows, std::int64_t nnz) {
+/// Of the list. The rest of a tile is room for starting at a whole run, and for its slack.
+inline constexpr int least_length = most_entries / 2;
+inline constexpr int most_length = most_entries - run_length - 128;
+/// No GPU works on more tiles at once.
+inline constexpr int most_at_once = 4096;
+
+/// A tile leaves a row to the next if it would have no more than this many of its entries.
+HOST_DEVICE constexpr int slack_for(int length) { return most_entries - run_length - length; }
+
+/// On a compute unit. More would spill registers, or leave less of the L1 cache to x.
+constexpr int resident_tiles(std::int64_t value_bytes) {
+  return value_bytes == 4 ? 6 : value_bytes == 8 ? 5 : 3;
+}
+
+constexpr std::int64_t count_for(std::int64_t rows, std::int64_t nnz, int length) {
   return (nnz + rows / rows_per_entry) / length + 1;
+}
+
+/// A last wave of few tiles would leave the GPU idle, so the tiles are shortened to fill it.
+constexpr int length_for(std::int64_t rows, std::int64_t nnz, std::int64_t at_once) {
+  const std::int64_t count =
+      round_up(count_for(rows, nnz, most_length), min_of<std::int64_t>(at_once, most_at_once));
+  return max_of(static_cast<int>((nnz + rows / rows_per_entry) / count) + 1, least_length);
 }
 
 /// Where a tile begins.
@@ -127,7 +144,9 @@ struct Layout {
 
 /// At most, with what the analysis needs only for a while.
 constexpr std::int64_t layout_bytes(std::int64_t rows, std::int64_t nnz) {
-  return 2 * rows + count_for(rows, nnz) * (4 * most_windows + 18 * most_runs + 96);
+  const std::int64_t count =
+      min_of(count_for(rows, nnz, least_length), count_for(rows, nnz, most_length) + most_at_once);
+  return 2 * rows + count * (4 * most_windows + 18 * most_runs + 96);
 }
 
 }  // namespace clusterbench::tiles

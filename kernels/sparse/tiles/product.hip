@@ -12,12 +12,6 @@ namespace {
 
 using namespace kernels;
 
-/// More would spill registers, or leave less of the L1 cache to x.
-template <typename T>
-[[maybe_unused]] constexpr int resident_threads = sizeof(T) == 4   ? 1536
-                                                  : sizeof(T) == 8 ? 1280
-                                                                   : 768;
-
 /// One of a thread's runs. Each step is taken for all of them before the next, so that their loads
 /// are in flight together.
 template <typename T, unsigned Stride>
@@ -91,7 +85,7 @@ class Run {
 };
 
 template <typename T, unsigned Stride>
-__global__ void LAUNCH_BOUNDS(threads, blocks_to_hold(resident_threads<T>, threads))
+__global__ void LAUNCH_BOUNDS(threads, blocks_to_hold(resident_tiles(sizeof(T)) * threads, threads))
     tile_kernel(Layout layout, const T* values, const T* x, ScaledRows<T> result, T* carries) {
   __shared__ std::uint32_t windows[most_windows];
   T* const pieces = dynamic_shared<T>();

@@ -68,7 +68,10 @@ Carries carries_of(KeptMemory& memory, ScalarType type, std::int64_t parts,
 PreparedCall prepare_tiles(const KernelTarget& target, const CsrProduct& product) {
   KeptMemory memory(target.device);
   Queue& queue = target.device.queue();
-  const std::int64_t count = tiles::count_for(product.rows, product.nnz);
+  const int length =
+      tiles::length_for(product.rows, product.nnz,
+                        target.compute_units * tiles::resident_tiles(size_of(product.type)));
+  const std::int64_t count = tiles::count_for(product.rows, product.nnz, length);
   tiles::Layout layout{.count = count,
                        .stride = tiles::stride_for(product.rows, product.nnz),
                        .tiles = memory.allocate<tiles::Tile>(count),
@@ -77,7 +80,7 @@ PreparedCall prepare_tiles(const KernelTarget& target, const CsrProduct& product
                        .breaks = memory.allocate<std::uint16_t>(count * tiles::most_runs),
                        .bounds = memory.allocate<std::uint16_t>(product.rows + 2 * count)};
   const Buffer<tiles::Cut> cuts(target.device, count + 1);
-  queue_now(target, kernels::cut_into_tiles, product, cuts.data());
+  queue_now(target, kernels::cut_into_tiles, product, length, cuts.data());
   queue_now(target, kernels::describe_tiles, product, cuts.data(), layout);
   const std::vector described = download(queue, Span<tiles::Tile>{layout.tiles, count});
   layout.most_pieces = std::ranges::max(described, {}, &tiles::Tile::pieces).pieces;

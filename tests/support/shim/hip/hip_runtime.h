@@ -58,7 +58,8 @@ T atomicAdd(T* address, std::type_identity_t<T> value) {
   return std::exchange(*address, *address + value);
 }
 
-inline unsigned atomicOr(unsigned* address, unsigned bits) {
+template <typename T>
+T atomicOr(T* address, std::type_identity_t<T> bits) {
   return std::exchange(*address, *address | bits);
 }
 

@@ -20,7 +20,7 @@ constexpr double time_per_term = 40;
 
 // On Hopper, the fastest schedule was nearly always among so many.
 constexpr std::size_t most_schedules = 64;
-constexpr std::size_t most_of_one_tile = 2;
+constexpr std::size_t most_of_one_tile = 3;
 constexpr double most_error = 1.5;
 /// A longer product runs at the power limit, where brief timings mislead, and the model errs least.
 constexpr double longest_timed = 500e3;
@@ -118,7 +118,12 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
     split.is_interleaved = option.shares_reads && split.is_in_step();
     split.workers = std::min(workers, split.jobs());
     const std::int64_t slot_bytes = size_of(sum_type(product.type)) * tile.rows * tile.cols;
-    if (split.slots() * slot_bytes <= resources.scratch_bytes) schedules.push_back(split);
+    if (split.slots() * slot_bytes > resources.scratch_bytes) return;
+    schedules.push_back(split);
+    if (!split.is_interleaved || split.whole_tiles > 0 || down == 1 || across == 1) return;
+    // Neighbours then share the other operand.
+    split.order = {down, across, 1};
+    schedules.push_back(split);
   };
   std::set<int> counts;
   for (int parts = 2; parts * last_round < workers; parts += 1 + parts / 4)

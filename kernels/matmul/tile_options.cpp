@@ -2,6 +2,7 @@
 #include "kernels/matmul/tile_options.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/matmul/lines.hpp"
 
@@ -19,6 +20,14 @@ double store_time(int rows, int cols, ElementType type) {
 
 /// Matrix cores take as long for a slice of any narrow type, and this many times that for `f64`.
 double slice_factor(ElementType type) { return type == ElementType::f64 ? 3.8 : 1; }
+
+bool has_kernel(const HopperTile& tile, bool is_f64) {
+  const auto [first, second] = tile.lines;
+  // Each block's share of a multicast is whole patterns of 8 lines.
+  if (first > most_hopper_lines(is_f64, second) || second / tile.blocks[0] % 8 != 0) return false;
+  // The layers get equal shares of the warps, which have 16 lines each.
+  return tile.layers == 1 || (may_have_layers(is_f64, second) && first / 16 % tile.layers == 0);
+}
 
 }  // namespace
 
@@ -65,14 +74,11 @@ std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
   const bool is_f64 = type == ElementType::f64;
   std::vector<TileOption> options;
   for (std::size_t i = 0; i < hopper_tiles.size(); ++i) {
+    if (!has_kernel(hopper_tiles.at(i), is_f64)) continue;
     const auto& [lines, blocks, layers, is_transposed] = hopper_tiles.at(i);
-    // Each block's share of a multicast is whole patterns of 8 lines.
-    if (lines[0] > most_hopper_lines(is_f64, lines[1]) || lines[1] / blocks[0] % 8 != 0) continue;
-    // Each layer adds up the sums of as many warps, which have 16 lines each.
-    if (layers > 1 && (!may_have_layers(is_f64, lines[1]) || lines[0] / 16 % layers != 0)) continue;
     const int down = is_transposed ? 1 : 0;
     // One warpgroup alone leaves gaps. In `f64` a second fills them, and hands its sums over.
-    const double gaps = lines[0] > 64 ? 1 : is_f64 ? 1.03 : 1.16;
+    const double gaps = lines[0] == 128 ? 1 : lines[0] == 192 ? 1.015 : is_f64 ? 1.03 : 1.16;
     const double handing = is_f64 && lines[0] == 64 ? 4 : 0;
     // No slice passes the ring faster than its barriers.
     const double slice_time =
@@ -81,7 +87,7 @@ std::vector<TileOption> hopper_options(ElementType type, int /*shared_bytes*/) {
     const double reading = is_f64 ? 6.0 / lines[1] - 6.0 / 128 : 0;
     const double store = store_time(lines[0], lines[1], type);
     const int units = hopper_tiles.at(i).cluster_blocks();
-    const double sending = layers > 1 ? 300 + 12 * store * (layers - 1) / layers : 0;
+    const double sending = layers > 1 ? 300 + 10 * store * std::log2(layers) : 0;
     options.push_back({.tile = {static_cast<int>(i), lines[down] * blocks[down],
                                 lines[1 - down] * blocks[1 - down], layers * line_depth(type)},
                        .units = units,

@@ -17,14 +17,16 @@ namespace clusterbench {
 inline std::vector<double> times_in_turns(Device& device, const std::function<void()>& reset,
                                           const std::vector<std::function<void()>>& runs,
                                           double seconds) {
-  constexpr int least_turns = 2;
+  constexpr int least_turns = 4;
   std::array<std::pair<std::unique_ptr<Event>, std::unique_ptr<Event>>, 5> events;
   for (auto& pair : events)
     pair = {device.make_event(EventUse::timing), device.make_event(EventUse::timing)};
   std::vector<std::vector<double>> times(runs.size());
   const Stopwatch watch;
   for (int turn = 0; turn < least_turns || watch.seconds() < seconds; ++turn) {
-    for (std::size_t i = 0; i < runs.size(); ++i) {
+    for (std::size_t place = 0; place < runs.size(); ++place) {
+      // Back and forth, so that a clock that sinks or rises favours none.
+      const std::size_t i = turn % 2 == 0 ? place : runs.size() - 1 - place;
       // The whole turn is queued before it starts, so the host's time does not count for any.
       device.queue().pause();
       for (const auto& [start, stop] : events) {

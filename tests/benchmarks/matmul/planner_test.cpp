@@ -177,6 +177,14 @@ TEST(ProductPlanner, ProposesManyTilesForAShortProductAndOneForALongOne) {
   EXPECT_EQ(tiles_for(8192), 1);
 }
 
+TEST(ProductPlanner, ProposesToSplitKInsideAClusterForFewRows) {
+  const auto has_layers = [](const Schedule& schedule) {
+    return hopper_tiles.at(static_cast<std::size_t>(schedule.tile.variant)).layers > 1;
+  };
+  EXPECT_TRUE(has_layers(planned_on_h100(ElementType::bf16, {16, 4096, 4096})));
+  EXPECT_FALSE(has_layers(planned_on_h100(ElementType::bf16, {4096, 4096, 4096})));
+}
+
 TEST(ProductPlanner, SharesARaggedLastWave) {
   const Schedule schedule = planned_on_h100(ElementType::f32, {8192, 8192, 8192});
   EXPECT_EQ(schedule.whole_tiles % h100.units, 0);

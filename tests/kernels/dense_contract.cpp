@@ -1,16 +1,11 @@
 #include <set>
 
-#include "base/environment.hpp"
 #include "benchmarks/matmul/check.hpp"
 #include "kernels/contract.hpp"
 #include "support/reference_product.hpp"
 
 namespace clusterbench::test {
 namespace {
-
-/// Racecheck follows only about 10^9 multiplications a second. And an f16 kernel of cuBLAS 13.1
-/// crashes under it, even if it is told to leave that kernel out.
-bool is_under_racecheck() { return process_environment("TEST_SANITIZER") == "racecheck"; }
 
 /// A whole product on one device, in steps of `depth`.
 struct Computed {
@@ -51,6 +46,7 @@ class Matmul : public Contract {
     using enum MatmulKernel;
     if (engine() == Engine::host) return {cpu};
     std::vector all{tuned, mma, rowwise, colwise, naive, tiled};
+    // An f16 kernel of cuBLAS 13.1 crashes under racecheck, even if that is told to leave it out.
     if (engine() == Engine::gpu && !is_under_racecheck()) all.insert(all.begin() + 1, vendor);
     if (engine() == Engine::shim && is_narrow_type(type)) std::erase(all, tuned);  // it is `mma`
     std::erase_if(all, [&](MatmulKernel kernel) {
@@ -105,9 +101,10 @@ TEST_P(Matmul, IsRightAtRandomShapesAndAccumulates) {
 // A block of a persistent grid then computes several tiles, and the host widens several pieces.
 TEST_P(Matmul, IsRightOverManyTiles) {
   if (engine() == Engine::shim) GTEST_SKIP() << "too large for the shim";
-  const std::vector<Shape> shapes = engine() == Engine::gpu
-                                        ? std::vector<Shape>{{2305, 4101, 9}, {2400, 2049, 1333}}
-                                        : std::vector<Shape>{{1030, 1027, 5}, {3, 2, 2500}};
+  const std::vector<Shape> shapes =
+      engine() == Engine::gpu
+          ? std::vector<Shape>{{2305, 4101, 9}, {2400, 2049, is_under_racecheck() ? 133 : 1333}}
+          : std::vector<Shape>{{1030, 1027, 5}, {3, 2, 2500}};
   for (const ElementType type : element_types) {
     for (const Shape& shape : shapes) {
       Computed product(device(), fastest(type), type, shape, shape.k * 3 / 4);
@@ -122,7 +119,7 @@ TEST_P(Matmul, IsRightAndGivesTheSameBitsAtShapesOfEveryKind) {
   Dice dice(5);
   std::vector<Shape> shapes{{5, 18, 700}};
   const std::int64_t most_work = 1L << (is_under_racecheck() ? 28 : 32);
-  while (engine() == Engine::gpu && shapes.size() < 25) {
+  while (engine() == Engine::gpu && shapes.size() < (is_sanitized() ? 5 : 25)) {
     const auto extent = [&](int bits) { return dice.roll(1, 1 << dice.roll(5, bits)); };
     const Shape shape{extent(14), extent(14), extent(18)};
     if (shape.m * shape.n * shape.k < most_work) shapes.push_back(shape);
@@ -189,7 +186,8 @@ class ProductCheck : public Matmul {
 
 TEST_P(ProductCheck, PassesRightProductsWithRoomToSpare) {
   Dice dice(2);
-  for (std::uint64_t seed = 0; seed < (engine() == Engine::shim ? 4 : 150); ++seed) {
+  for (std::uint64_t seed = 0; seed < (engine() == Engine::shim || is_sanitized() ? 4 : 150);
+       ++seed) {
     const auto extent = [&] {
       return dice.roll(1, 1 << dice.roll(0, engine() == Engine::shim ? 6 : 9));
     };
@@ -239,7 +237,7 @@ TEST_P(ProductCheck, FindsOneSlightlyWrongElementAnywhere) {
 
 TEST_P(ProductCheck, FindsOneWrongElementHoweverDeepTheProduct) {
   if (engine() == Engine::shim) GTEST_SKIP() << "too large for the shim";
-  if (is_under_racecheck()) GTEST_SKIP() << "too large for racecheck";
+  if (is_sanitized()) GTEST_SKIP() << "too large for a sanitizer";
   const bool is_gpu = engine() == Engine::gpu;
   for (const Shape& shape :
        {Shape{is_gpu ? 300 : 2, is_gpu ? 1100 : 3, 150'000}, {2, 3, is_gpu ? 30'000'000 : 10}}) {

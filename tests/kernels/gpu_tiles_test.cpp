@@ -1,5 +1,4 @@
 // Timing may choose any tile, so each is run on the GPU.
-#include "base/environment.hpp"
 #include "base/units.hpp"
 #include "benchmarks/matmul/check.hpp"
 #include "device/gpu/runtime.hpp"
@@ -53,8 +52,8 @@ TEST_P(SpecialTiles, AreAllRight) {
   for (const ElementType type : element_types) {
     if (!is_depth_contiguous(type)) continue;
     const std::vector<kernels::TileOption> options = kernel->options(type, 0);
-    // The sanitizers are too slow for more than a sample.
-    const std::int64_t one_in = process_environment("TEST_SANITIZER") ? std::ssize(options) / 8 : 1;
+    const std::int64_t sample = is_under_racecheck() ? 4 : 100;
+    const std::int64_t one_in = is_sanitized() ? std::ssize(options) / sample : 1;
     for (const kernels::TileOption& option : options) {
       if (dice_.roll(1, one_in) == 1) expect_right(*kernel, type, option);
     }

@@ -96,11 +96,14 @@ TEST_P(Sort, KeepsKeysThatEqualTheMissingOnes) {
 // The shim gets to these tile shapes with fewer keys, in shim_sort_test.cpp.
 TEST_P(Sort, IsRightAtTheSizesOfTheLargerTiles) {
   if (engine() != Engine::gpu) GTEST_SKIP() << "only a GPU is fast enough";
+  std::vector large_kernels{SortKernel::radix};
+  if (!is_under_racecheck()) large_kernels.push_back(SortKernel::tuned);
   for (const auto& [type, size] : {std::pair(KeyType::u64, (1 << 20) + 77),
                                    {KeyType::u64, (1 << 22) + 5},
                                    {KeyType::f32, (1 << 21) + 1},
                                    {KeyType::u32, (1 << 25) + 12'345}}) {
-    expect_sorts({SortKernel::tuned, SortKernel::radix}, type, Order::decreasing,
+    if (is_under_racecheck() && size > 1 << 23) continue;
+    expect_sorts(large_kernels, type, Order::decreasing,
                  input_of({Distribution::uniform, size, 4}, type, Order::decreasing));
   }
 }

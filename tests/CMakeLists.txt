@@ -101,7 +101,7 @@ if(gpu_language)
     add_executable(${name} speed/${name}.cpp)
     target_link_libraries(${name} PRIVATE benchmarks)
   endforeach()
-  target_sources(contract_tests PRIVATE kernels/gpu_tiles_test.cpp)
+  target_sources(contract_tests PRIVATE kernels/gpu_tiles_test.cpp kernels/chosen_methods_test.cpp)
   target_link_libraries(contract_tests PRIVATE gpu_runtime)
 endif()
 

@@ -1,6 +1,8 @@
 #include "device/gpu/chosen_methods.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "base/checked.hpp"
 #include "base/statistics.hpp"
@@ -11,63 +13,96 @@ namespace {
 /// The search ends after this much of the GPU's time, once it has two methods to compare.
 constexpr double search_seconds = 0.3;
 constexpr int rounds = 7;
+/// A third of the methods go on to the next round, but at least as many as a library has.
+constexpr std::size_t finalists = 9;
 /// A method that takes this many times as long as the best is not timed again.
 constexpr double hopeless = 1.15;
-/// The host can queue this many timings during one pause.
-constexpr int most_at_once = 8;
+/// A product that is shorter than this runs several times in a turn, until the caches have settled.
+constexpr double short_seconds = 0.5e-3;
+constexpr std::size_t runs_in_short_turn = 5;
 
 struct Contender {
   int method = 0;
-  std::unique_ptr<Event> start;
-  std::unique_ptr<Event> stop;
   std::vector<double> seconds;
 
   /// Ranks that share the GPU make some runs longer, and none shorter.
   [[nodiscard]] double time() const { return summarize(seconds).q1; }
 };
 
+/// Times methods as a case will run them, because what precedes a short product changes its time.
+class TurnTimer {
+ public:
+  TurnTimer(Device& device, const Product& product) : queue_(device.queue()), product_(product) {
+    for (auto& pair : events_)
+      pair = {device.make_event(EventUse::timing), device.make_event(EventUse::timing)};
+  }
+
+  /// Adds the times of one turn, unless the method refuses.
+  void add_turn(const Method& method, std::vector<double>& seconds) {
+    // An untimed run loads the method's code.
+    if (!method(product_)) return;
+    queue_.pause();
+    const auto runs = std::span(events_).first(is_short_ ? runs_in_short_turn : 1);
+    for (const auto& [start, stop] : runs) {
+      if (!product_.accumulate) poison();
+      queue_.record(*start);
+      method(product_);
+      queue_.record(*stop);
+    }
+    for (const auto& [start, stop] : runs)
+      spent_ += seconds.emplace_back(stop->seconds_since(*start));
+    spent_ += seconds.back();
+    is_short_ = is_short_ || seconds.back() < short_seconds;
+    ++turns_;
+  }
+
+  [[nodiscard]] bool is_out_of_time() const { return turns_ >= 2 && spent_ > search_seconds; }
+
+ private:
+  void poison() {
+    const Block& c = product_.c;
+    const std::int64_t elements = (c.rows - 1) * c.stride + c.cols;
+    queue_.fill(c.data, std::byte{0xff}, elements * size_of(sum_type(product_.type)));
+  }
+
+  Queue& queue_;
+  const Product& product_;
+  std::array<std::pair<std::unique_ptr<Event>, std::unique_ptr<Event>>, runs_in_short_turn> events_;
+  bool is_short_ = false;
+  int turns_ = 0;
+  double spent_ = 0;
+};
+
+void keep_promising(std::vector<Contender>& contenders) {
+  std::ranges::stable_sort(contenders, {}, &Contender::time);
+  contenders.resize(std::max(contenders.size() / 3, std::min(contenders.size(), finalists)));
+  // One run alone may have been held up.
+  std::erase_if(contenders, [limit = hopeless * contenders.front().time()](const Contender& one) {
+    return one.seconds.size() > 1 && std::ranges::min(one.seconds) > limit;
+  });
+}
+
 /// The methods take turns, because the first to run meets a cooler GPU. Empty if all refuse.
 std::optional<int> fastest_of(Device& device, const std::vector<Method>& methods,
                               const Product& product) {
-  Queue& queue = device.queue();
   std::vector<Contender> contenders;
   contenders.reserve(methods.size());
-  for (int method = 0; method < std::ssize(methods); ++method) {
-    contenders.push_back(
-        {method, device.make_event(EventUse::timing), device.make_event(EventUse::timing)});
-  }
-  const auto fastest = [&] { return std::ranges::min_element(contenders, {}, &Contender::time); };
-  double spent = 0;
-  int timings = 0;
-  for (int round = 0; round < rounds && spent < search_seconds; ++round) {
-    for (auto next = contenders.begin(); next != contenders.end();) {
-      if (round == 0 && timings >= 2 && spent > search_seconds) break;
-      // Long products are timed one by one, so that the search can end in time.
-      const bool are_short = timings > 0 && spent / timings * most_at_once < search_seconds / 10;
-      std::vector<Contender*> queued;
-      queue.pause();
-      for (; next != contenders.end() && std::ssize(queued) < (are_short ? most_at_once : 1);
-           ++next) {
-        // An untimed run brings the method's code into the caches.
-        if (!at(methods, next->method)(product)) continue;
-        queue.record(*next->start);
-        at(methods, next->method)(product);
-        queue.record(*next->stop);
-        queued.push_back(&*next);
-      }
-      for (Contender* timed : queued)
-        spent += 2 * timed->seconds.emplace_back(timed->stop->seconds_since(*timed->start));
-      timings += static_cast<int>(queued.size());
+  for (int method = 0; method < std::ssize(methods); ++method) contenders.push_back({method, {}});
+  TurnTimer timer(device, product);
+  for (int round = 0; round < rounds && !timer.is_out_of_time(); ++round) {
+    for (Contender& one : contenders) {
+      if (round == 0 && timer.is_out_of_time()) break;
+      timer.add_turn(at(methods, one.method), one.seconds);
     }
     std::erase_if(contenders, [](const Contender& one) { return one.seconds.empty(); });
     if (contenders.size() < 2) break;
-    // In the first round, the loading of code can hold the host up.
-    if (round == 0) continue;
-    std::erase_if(contenders, [limit = hopeless * fastest()->time()](const Contender& one) {
-      return std::ranges::min(one.seconds) > limit;
-    });
+    keep_promising(contenders);
+    // The next round goes the other way, so that a clock that sinks or rises favours none.
+    std::ranges::sort(contenders, {}, &Contender::method);
+    if (round % 2 == 0) std::ranges::reverse(contenders);
   }
-  return contenders.empty() ? std::nullopt : std::optional(fastest()->method);
+  if (contenders.empty()) return std::nullopt;
+  return std::ranges::min(contenders, {}, &Contender::time).method;
 }
 
 }  // namespace

@@ -12,7 +12,6 @@ namespace {
 
 /// The search ends after this much of the GPU's time, once it has two methods to compare.
 constexpr double search_seconds = 0.3;
-constexpr int rounds = 7;
 /// A third of the methods go on to the next round, but at least as many as a library has.
 constexpr std::size_t finalists = 9;
 /// A method that takes this many times as long as the best is not timed again.
@@ -56,6 +55,7 @@ class TurnTimer {
     ++turns_;
   }
 
+  [[nodiscard]] int rounds() const { return is_short_ ? 3 : 7; }
   [[nodiscard]] bool is_out_of_time() const { return turns_ >= 2 && spent_ > search_seconds; }
 
  private:
@@ -89,7 +89,7 @@ std::optional<int> fastest_of(Device& device, const std::vector<Method>& methods
   contenders.reserve(methods.size());
   for (int method = 0; method < std::ssize(methods); ++method) contenders.push_back({method, {}});
   TurnTimer timer(device, product);
-  for (int round = 0; round < rounds && !timer.is_out_of_time(); ++round) {
+  for (int round = 0; round < timer.rounds() && !timer.is_out_of_time(); ++round) {
     for (Contender& one : contenders) {
       if (round == 0 && timer.is_out_of_time()) break;
       timer.add_turn(at(methods, one.method), one.seconds);

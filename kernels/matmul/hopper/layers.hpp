@@ -7,9 +7,8 @@
 
 namespace clusterbench::kernels::hopper {
 
-/// The layers have the same warps, which are dealt out to them in turn. The one that gets `warp`
-/// gets its sums from all, in a fixed order, and only there is true returned. The inbox serves for
-/// one piece.
+/// Every layer has a warp of this number, and one of those gets the sums of all, in a fixed order.
+/// Returns whether this one does. A block can call it for only one piece.
 template <int Count, typename S>
 __device__ bool add_up_layers(Ring& ring, const Launch& launch, int warp, S* sums) {
   using Terms = Run<S, 16 / sizeof(S)>;

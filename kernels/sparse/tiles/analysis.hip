@@ -160,7 +160,8 @@ __global__ void __launch_bounds__(threads)
   const std::uint32_t windows = write_codes<Stride>(matrix, tile, layout);
   const int pieces = write_breaks<Stride>(matrix, tile, layout);
   if (threadIdx.x != 0) return;
-  // Further lanes for a row cost instructions, so each gets about this many pieces.
+  // Further lanes for a row cost instructions, so each gets about this many pieces, or more if
+  // the block would else need another round.
   constexpr int lane_pieces = 8;
   const int rows = tile.end.row - tile.begin.row;
   int bits = 0;

@@ -13,6 +13,9 @@ namespace clusterbench::test {
 
 enum class Engine { host, shim, gpu };
 
+/// So few that small matrices fill the shim's device.
+inline constexpr int shim_sparse_units = 2;
+
 /// A backend that must keep the contract.
 struct Target {
   std::string name;

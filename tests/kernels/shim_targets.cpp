@@ -112,7 +112,7 @@ class ShimDevice final : public DeviceDecorator,
 
   PreparedCall prepare(SparseKernel kernel, const SparseCall& call) override {
     // A device this small takes the sweep for a few thousand entries.
-    const gpu::KernelTarget target{*this, 2, 5 << 10,
+    const gpu::KernelTarget target{*this, shim_sparse_units, 5 << 10,
                                    [this](const auto& launcher) { submit(launcher); }};
     return gpu::prepare_own_product(target, kernel, call.as_csr_product());
   }

@@ -191,6 +191,30 @@ TEST_P(Sparse, MultipliesRowsThatEndAtTheEdgesOfTiles) {
   }
 }
 
+TEST_P(Sparse, MultipliesRowsThatEndAtTheEdgesOfTheLongestTiles) {
+  constexpr int most = tiles::most_length;
+  constexpr int slack = tiles::slack_for(most);
+  const std::int64_t units =
+      engine() == Engine::gpu ? device().facts().compute_units.value_or(1) : shim_sparse_units;
+  const std::int64_t at_once = units * tiles::resident_tiles(size_of(ScalarType::f64));
+  for (const std::int64_t length :
+       {most - slack - 1, most - slack, most - 1, most, most + 1, tiles::most_entries}) {
+    // The further rows fill one wave, and make the matrix one of short rows or of long ones.
+    for (const std::int64_t further : {3, 100}) {
+      std::vector lengths{length, length, 0L, length};
+      std::int64_t nnz = 3 * length;
+      while (tiles::count_for(std::ssize(lengths) + 1, nnz + further, most) <= at_once)
+        nnz += lengths.emplace_back(further);
+      while (tiles::length_for(std::ssize(lengths), nnz, at_once) < most) {
+        ++lengths.back();
+        ++nnz;
+      }
+      ASSERT_EQ(tiles::count_for(std::ssize(lengths), nnz, most), at_once);
+      expect_multiplies(lengths, {});
+    }
+  }
+}
+
 TEST_P(Sparse, MultipliesShortRowsAmongLongOnes) {
   for (const ScalarType type : scalar_types) {
     std::vector<std::int64_t> lengths(120);
@@ -229,14 +253,14 @@ TEST_P(Sparse, NarrowsTheColumnsOfTilesThatHaveFewWindows) {
 
 TEST_P(Sparse, ANaNStaysInItsRow) {
   for (const std::int64_t length : {5, 41}) {
-    SparseProblem problem = expect_multiplies(std::vector(300, length), 900, {});
-    for (std::int64_t row = 1; row < 300; row += 2) {
+    SparseProblem problem = expect_multiplies(std::vector(900, length), 900, {});
+    for (std::int64_t row = 1; row < 900; row += 2) {
       const Range entries = problem.a->row(row);
       problem.a->real[entries.begin] = problem.a->real[entries.end - 1] = std::nan("");
     }
     for (const SparseKernel kernel : kernels()) {
       const Array<Complex> y = answer_to(problem, kernel).values;
-      for (std::int64_t row = 0; row < 300; ++row)
+      for (std::int64_t row = 0; row < 900; ++row)
         ASSERT_EQ(std::isnan(y[row].real()), row % 2 == 1) << name_of(kernel);
     }
   }

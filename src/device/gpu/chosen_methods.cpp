@@ -50,7 +50,7 @@ class TurnTimer {
     }
     for (const auto& [start, stop] : runs)
       spent_ += seconds.emplace_back(stop->seconds_since(*start));
-    spent_ += seconds.back();
+    spent_ += seconds.back();  // for the untimed run
     is_short_ = is_short_ || seconds.back() < short_seconds;
     ++turns_;
   }

@@ -38,6 +38,17 @@ double bytes_of(std::int64_t rows, std::int64_t cols, ElementType type) {
   return static_cast<double>(rows) * static_cast<double>(cols * size_of(type));
 }
 
+double operand_bytes(const Product& p) { return bytes_of(p.c.rows + p.c.cols, p.a.depth, p.type); }
+
+/// The larger operand, if all tiles that need one of its lines run at once. Its lines then push no
+/// others out of the cache, not even stale ones, so operands that would fit are never streamed.
+Streamed streamed_of(const Product& p, const Tile& tile, bool is_one_wave, double cache_bytes) {
+  if (operand_bytes(p) <= cache_bytes) return Streamed::none;
+  if (p.c.rows >= p.c.cols)
+    return is_one_wave || p.c.cols <= tile.cols ? Streamed::a : Streamed::none;
+  return is_one_wave || p.c.rows <= tile.rows ? Streamed::b : Streamed::none;
+}
+
 double busiest_unit_time(const TileOption& option, const Schedule& schedule, int places,
                          bool accumulate) {
   const double piece_time = option.piece_time + (accumulate ? option.accumulating_time : 0);
@@ -65,7 +76,7 @@ double fetched_bytes(const Schedule& schedule, const Product& p) {
 }
 
 double memory_time(const Schedule& schedule, const Product& p, double cache_bytes) {
-  const double operands = bytes_of(p.c.rows + p.c.cols, p.a.depth, p.type);
+  const double operands = operand_bytes(p);
   const double results = bytes_of(p.c.rows, p.c.cols, sum_type(p.type)) * (p.accumulate ? 2 : 1);
   const double time = operands * read_time_per_byte + results * write_time_per_byte;
   if (schedule.is_in_step()) return time;
@@ -104,7 +115,8 @@ std::vector<Schedule> schedules_of(const TileOption& option, const Product& prod
       .slices = ceil_of(product.a.depth, tile.slice_depth),
       // More workers would take as many rounds, and share less of the cache.
       .workers = ceil_of(tiles, ceil_of(tiles, workers)),
-      .dies = Divisor(resources.dies)};
+      .dies = Divisor(resources.dies),
+      .streamed = streamed_of(product, tile, tiles <= workers, resources.cache_bytes)};
 
   std::vector<Schedule> schedules{whole};
   const int last_round = tiles % workers;

@@ -28,6 +28,9 @@ struct Piece {
   int slot = in_c;  ///< where its sums go, among the partial sums
 };
 
+/// The operand, if any, whose lines the cache is to drop first.
+enum class Streamed : std::uint8_t { none, a, b };
+
 /// The hybrid Stream-K schedule. Each of the first `whole_tiles` is one job. The other tiles would
 /// leave compute units idle, so their slices are laid end to end, and dealt out evenly to
 /// `stream_k_jobs` further jobs. Those leave partial sums, which a second kernel adds in a fixed
@@ -50,6 +53,7 @@ struct Schedule {
   Divisor dies{1};
   /// Jobs that need the same slices are neighbours in `job_for_shared_reads`. They must be in step.
   bool is_interleaved = false;
+  Streamed streamed = Streamed::none;
 
   /// Deals the last `tiles` out to `count` jobs, which is more than they are, and no more than
   /// their slices.

@@ -17,10 +17,7 @@ inline Side side_of(int operand, const HopperTile& tile, const Product& p,
   const int others = tile.blocks[1 - operand];
   const int other_stride = operand == 0 ? tile.blocks[0] : 1;
   const auto extent = static_cast<int>(is_a ? p.c.rows : p.c.cols);
-  // If all tiles that need a line run at once, it need not push anything else out of the cache.
-  const bool is_read_once =
-      schedule.order.tiles() <= schedule.workers ||
-      (is_a ? p.c.cols <= schedule.tile.cols : p.c.rows <= schedule.tile.rows);
+  const bool is_streamed = schedule.streamed == (is_a ? Streamed::a : Streamed::b);
   return {.extent = extent,
           .padded_extent = static_cast<int>(round_up(extent, 8)),
           .lines = tile.lines[operand],
@@ -28,7 +25,7 @@ inline Side side_of(int operand, const HopperTile& tile, const Product& p,
           .last_place = tile.blocks[operand] - 1,
           .stride_bits = operand == 0 ? 0 : std::countr_zero(static_cast<unsigned>(others)),
           .first_receivers = ((1 << others * other_stride) - 1) / ((1 << other_stride) - 1),
-          .policy = is_read_once ? CachePolicy::evict_first : CachePolicy::usual};
+          .policy = is_streamed ? CachePolicy::evict_first : CachePolicy::usual};
 }
 
 inline int stages_within(int bytes, const Launch& launch) {

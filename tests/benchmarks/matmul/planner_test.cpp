@@ -185,6 +185,18 @@ TEST(ProductPlanner, ProposesToSplitKInsideAClusterForFewRows) {
   EXPECT_FALSE(has_layers(planned_on_h100(ElementType::bf16, {4096, 4096, 4096})));
 }
 
+TEST(ProductPlanner, StreamsOnlyAnOperandThatIsReadOnceAndCannotStayInTheCache) {
+  const auto streamed = [](const Shape& shape) {
+    return planned_on_h100(ElementType::bf16, shape).streamed;
+  };
+  EXPECT_EQ(streamed({64, 4096, 4096}), Streamed::none);
+  EXPECT_EQ(streamed({4096, 64, 4096}), Streamed::none);
+  EXPECT_EQ(streamed({64, 14336, 4096}), Streamed::b);
+  EXPECT_EQ(streamed({131072, 64, 4096}), Streamed::a);
+  EXPECT_EQ(streamed({912, 336, 26028}), Streamed::a);
+  EXPECT_EQ(streamed({8192, 8192, 8192}), Streamed::none);
+}
+
 TEST(ProductPlanner, SharesARaggedLastWave) {
   const Schedule schedule = planned_on_h100(ElementType::f32, {8192, 8192, 8192});
   EXPECT_EQ(schedule.whole_tiles % h100.units, 0);

@@ -82,6 +82,11 @@ class Burn(ProgramTest):
             self.assertEqual(report["results"][0]["check"]["memory_laps"] < 1, is_short)
             self.assertEqual("one lap" in str(report["not_judged"]), is_short)
 
+    def test_the_printed_report_counts_the_laps_over_the_memory(self):
+        run = self.run_program("burn --size 256 --duration 0.001 --json out.json", program=FAULTY, FAKE_MEMORY=2**21)
+        laps = self.saved()["results"][0]["check"]["memory_laps"]
+        self.assertRegex(run.stdout, rf"written and checked\n.* {laps:.2f} laps\n")
+
     def test_the_links_are_loaded_and_checked_meanwhile(self):
         options = "burn --links --type f64 --size 64 --duration 0.5s --transport mpi-host"
         settings = dict(program=FAULTY, FAKE_MEMORY=2**22, FAULT_RANK=1, FAULT_BYTES=64 * 64 * 8)

@@ -119,6 +119,15 @@ Fields sensor_cells(const Result& result) {
   return cells;
 }
 
+Fields lap_cells(const Result& result) {
+  std::vector<double> laps;
+  for (const RankResult& rank : result.per_rank) {
+    if (const auto own = number_of(rank.check, "memory_laps")) laps.push_back(*own);
+  }
+  if (laps.empty()) return {};
+  return {{"written and checked", range_text(laps, {.unit = "laps"})}};
+}
+
 /// Empty if no timed result has any `cells_of`.
 std::string side_table(const Section& section, const std::string& title,
                        Fields (*cells_of)(const Result&)) {
@@ -182,6 +191,7 @@ std::string section_text(const Report& report, const Section& section, Detail de
     return result.model && result.rank_count > 1 ? model_cells(result) : Fields{};
   });
   text += side_table(section, "Against double precision", precision_cells);
+  text += side_table(section, "Memory, lowest to highest", lap_cells);
   text += side_table(section, "Sensors, lowest to highest", sensor_cells);
   if (detail == Detail::summary) {
     text += side_table(section, "Each rank's phases, lowest to highest (--per-rank lists them)",

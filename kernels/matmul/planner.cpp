@@ -40,8 +40,8 @@ double bytes_of(std::int64_t rows, std::int64_t cols, ElementType type) {
 
 double operand_bytes(const Product& p) { return bytes_of(p.c.rows + p.c.cols, p.a.depth, p.type); }
 
-/// The larger operand, if all tiles that need one of its lines run at once. Its lines then push no
-/// others out of the cache, not even stale ones, so operands that would fit are never streamed.
+/// The larger operand, if it is read from memory only once. Streamed data never pushes stale data
+/// out of the cache, so operands that would fit there are not streamed.
 Streamed streamed_of(const Product& p, const Tile& tile, bool is_one_wave, double cache_bytes) {
   if (operand_bytes(p) <= cache_bytes) return Streamed::none;
   if (p.c.rows >= p.c.cols)
